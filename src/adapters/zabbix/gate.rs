@@ -1,0 +1,53 @@
+//! The cap on requests to Zabbix, over all clients.
+
+use std::time::Duration;
+
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use crate::ports::{ZabbixError, ZabbixResult};
+
+const QUEUE_FOR_EACH_SLOT: usize = 64;
+
+pub struct Gate {
+    slots: Semaphore,
+    /// Fewer than the slots, so that reports leave room for quick calls.
+    heavy_slots: Semaphore,
+    queue: Semaphore,
+    waiting: Gauge,
+}
+
+pub struct Pass<'a> {
+    _slots: (Option<SemaphorePermit<'a>>, SemaphorePermit<'a>),
+}
+
+struct Waiting<'a>(&'a Gauge);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
+}
+
+impl Gate {
+    pub fn new(slots: usize, waiting: Gauge) -> Self {
+        Self {
+            slots: Semaphore::new(slots),
+            heavy_slots: Semaphore::new((slots - slots.div_ceil(4)).max(1)),
+            queue: Semaphore::new(slots * QUEUE_FOR_EACH_SLOT),
+            waiting,
+        }
+    }
+
+    /// Refuses at once if the queue is full, and after `patience` if it does not move.
+    pub async fn enter(&self, is_heavy: bool, patience: Duration) -> ZabbixResult<Pass<'_>> {
+        let _place = self.queue.try_acquire().map_err(|_| ZabbixError::Busy)?;
+        self.waiting.inc();
+        let _waiting = Waiting(&self.waiting);
+        let slots = async {
+            let heavy = if is_heavy { Some(self.heavy_slots.acquire().await.ok()?) } else { None };
+            Some(Pass { _slots: (heavy, self.slots.acquire().await.ok()?) })
+        };
+        tokio::time::timeout(patience, slots).await.ok().flatten().ok_or(ZabbixError::Busy)
+    }
+}

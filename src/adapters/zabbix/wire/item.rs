@@ -1,0 +1,103 @@
+use serde::Deserialize;
+
+use super::{N, Nested};
+use crate::{
+    adapters::zabbix::params::VALUE_TYPES,
+    domain::{
+        event::Tag,
+        ids::{HostId, ItemId},
+        item::{Item, Reading, ValueType},
+        series::{Collection, Schedule, Throttle},
+        time::Time,
+    },
+};
+
+const TRAPPER: u8 = 2;
+const SNMP_TRAP: u8 = 17;
+const DEPENDENT: u8 = 18;
+const DISCARD_UNCHANGED: u8 = 19;
+const DISCARD_UNCHANGED_WITH_HEARTBEAT: u8 = 20;
+
+#[derive(Deserialize)]
+pub struct ItemRow {
+    itemid: ItemId,
+    hostid: HostId,
+    name: String,
+    name_resolved: Option<String>,
+    key_: String,
+    value_type: N<usize>,
+    units: String,
+    status: N<u8>,
+    state: N<u8>,
+    error: String,
+    #[serde(rename = "type")]
+    kind: N<u8>,
+    delay: String,
+    history: String,
+    trends: String,
+    #[serde(default)]
+    lastvalue: String,
+    #[serde(default)]
+    lastclock: N<i64>,
+    #[serde(default)]
+    tags: Vec<Tag>,
+    #[serde(default)]
+    preprocessing: Vec<Step>,
+    #[serde(default)]
+    valuemap: Nested<ValueMap>,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    #[serde(rename = "type")]
+    kind: N<u8>,
+    params: String,
+}
+
+#[derive(Deserialize)]
+struct ValueMap {
+    mappings: Vec<Mapping>,
+}
+
+#[derive(Deserialize)]
+struct Mapping {
+    #[serde(rename = "type")]
+    kind: N<u8>,
+    value: String,
+    newvalue: String,
+}
+
+impl From<ItemRow> for Item {
+    fn from(row: ItemRow) -> Self {
+        let collection = match row.kind.0 {
+            TRAPPER | SNMP_TRAP => Collection::Pushed,
+            DEPENDENT => Collection::Dependent,
+            _ => Collection::Polled,
+        };
+        let throttle = row.preprocessing.into_iter().find_map(|step| match step.kind.0 {
+            DISCARD_UNCHANGED => Some(Throttle::OnChange),
+            DISCARD_UNCHANGED_WITH_HEARTBEAT => Some(Throttle::Heartbeat(step.params)),
+            _ => None,
+        });
+        let exact_mappings =
+            row.valuemap.object().into_iter().flat_map(|map| map.mappings).filter(|mapping| mapping.kind.0 == 0);
+        Self {
+            id: row.itemid,
+            host_id: row.hostid,
+            expanded_name: row.name_resolved.filter(|resolved| *resolved != row.name && !resolved.is_empty()),
+            name: row.name,
+            key: row.key_,
+            // A type newer than this code is one that it cannot read.
+            value_type: VALUE_TYPES.get(row.value_type.0).copied().unwrap_or(ValueType::Binary),
+            unit: row.units,
+            enabled: row.status.0 == 0,
+            error: row.state.is_one().then_some(row.error),
+            schedule: Schedule { collection, delay: row.delay, throttle: throttle.unwrap_or_default() },
+            history_retention: row.history,
+            trends_retention: row.trends,
+            tags: row.tags,
+            latest: (row.lastclock.0 != 0).then_some(Reading { time: Time(row.lastclock.0), value: row.lastvalue }),
+            value_map: exact_mappings.map(|mapping| (mapping.value, mapping.newvalue)).collect(),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Cutting a list into pages.
+
+use std::{hash::Hash, num::NonZeroUsize};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Scope,
+    arguments::{Limit, WindowArgs},
+};
+use crate::domain::{
+    cursor::{Cursor, fingerprint},
+    error::Result,
+    time::Window,
+};
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub struct PageArgs {
+    pub limit: Option<NonZeroUsize>,
+    /// next_cursor of the same question
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Page {
+    pub result_count: usize,
+    pub total_count: usize,
+    pub next_cursor: Option<String>,
+}
+
+impl Page {
+    pub fn is_cut(&self) -> bool {
+        self.next_cursor.is_some()
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Pager {
+    pub limit: usize,
+    /// Where this page starts.
+    pub at: Cursor,
+    resumed: bool,
+}
+
+impl PageArgs {
+    pub fn pager(&self, default: usize, most: usize) -> Result<Pager> {
+        let cursor = self.cursor.as_deref().map(Cursor::decode).transpose()?;
+        let limit = self.limit.map_or(default, NonZeroUsize::get).min(most);
+        Ok(Pager { limit, at: cursor.unwrap_or_default(), resumed: cursor.is_some() })
+    }
+}
+
+impl Pager {
+    /// A later page keeps the window of the first, which is checked against the policy again.
+    pub fn window(&mut self, scope: &Scope, args: &WindowArgs, limit: impl Into<Limit>) -> Result<Window> {
+        if !self.resumed {
+            let window = args.accept(scope, limit)?;
+            self.at =
+                Cursor { window: window.span(), spelling: fingerprint(args), time: window.span().from, ..self.at };
+            return Ok(window);
+        }
+        let (pinned, (from, to)) = (self.at.window, args.times(scope)?);
+        let same_times = from == pinned.from && to.is_none_or(|to| to == pinned.to);
+        if !pinned.contains(self.at.time) || (self.at.spelling != fingerprint(args) && !same_times) {
+            return Err(Cursor::foreign());
+        }
+        limit.into().accept(scope, pinned.from, Some(pinned.to))
+    }
+
+    /// Ties the pages to one question: the tool, and whatever decides what its list holds.
+    pub fn bind(&mut self, question: impl Hash) -> Result<()> {
+        let question = fingerprint(question);
+        if self.resumed && self.at.question != question {
+            return Err(Cursor::foreign());
+        }
+        self.at.question = question;
+        Ok(())
+    }
+
+    /// This page of a whole list.
+    pub fn cut<T>(&self, all: Vec<T>) -> (Vec<T>, Page) {
+        let total = all.len();
+        let shown: Vec<_> = all.into_iter().skip(self.at.skip).take(self.limit).collect();
+        let page = self.page(shown.len(), total);
+        (shown, page)
+    }
+
+    /// For a list that is paged by position.
+    pub fn page(&self, result_count: usize, total_count: usize) -> Page {
+        let next = Cursor { skip: self.at.skip + result_count, ..self.at };
+        Page { result_count, total_count, next_cursor: (next.skip < total_count).then(|| next.encode()) }
+    }
+}

@@ -1,0 +1,74 @@
+//! Problems with their recoveries.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use crate::{
+    app::Scope,
+    domain::{
+        error::Result,
+        event::{Event, Recovery},
+        ids::EventId,
+        time::{DAY, Span, Time},
+    },
+    ports::{EventDetail, EventFilter, EventOrder, EventQuery, When},
+};
+
+/// The recoveries that problems matching `filter` from `since` on probably have. Read with the problems, they save
+/// the round trip that asking by id would take.
+pub async fn likely_recoveries(
+    scope: &Scope<'_>,
+    filter: &EventFilter,
+    since: Time,
+    limit: usize,
+) -> Result<Vec<Recovery>> {
+    let when = When::During(Span::new(since, scope.now + DAY));
+    scope.recoveries(EventFilter { when, severities: None, tags: None, ..filter.clone() }, limit).await
+}
+
+/// The times of the recovery events `ids`, reading those that `known` lacks.
+pub async fn recovery_times(
+    scope: &Scope<'_>,
+    ids: Vec<EventId>,
+    known: Vec<Recovery>,
+) -> Result<HashMap<EventId, Time>> {
+    let mut times: HashMap<_, _> = known.into_iter().map(|recovery| (recovery.id, recovery.time)).collect();
+    let missing = ids.iter().copied().filter(|id| !times.contains_key(id)).unique().collect();
+    times.extend(scope.recovery_times(missing).await?);
+    if !ids.iter().all(|id| times.contains_key(id)) {
+        scope.note("Some problems have recovered, but Zabbix no longer shows when.");
+    }
+    Ok(times)
+}
+
+pub async fn date_recoveries(scope: &Scope<'_>, mut events: Vec<&mut Event>, known: Vec<Recovery>) -> Result<()> {
+    let times = recovery_times(scope, events.iter().filter_map(|event| event.recovery_id).collect(), known).await?;
+    events.iter_mut().for_each(|event| event.recovered = event.recovery_id.and_then(|id| times.get(&id).copied()));
+    Ok(())
+}
+
+/// The newest `limit` problems that were open at any time in `span`, oldest first, and whether there are more.
+pub async fn open_during(
+    scope: &Scope<'_>,
+    filter: EventFilter,
+    span: Span,
+    limit: usize,
+    detail: EventDetail,
+) -> Result<(Vec<Event>, bool)> {
+    let newest = |when| {
+        let filter = EventFilter { when, ..filter.clone() };
+        scope.events(EventQuery { filter, order: EventOrder::NewestFirst, limit: limit + 1, detail })
+    };
+    let (mut events, earlier, known) = futures::try_join!(
+        newest(When::During(span)),
+        newest(When::OpenAt(span.from)),
+        likely_recoveries(scope, &filter, span.from, 2 * limit),
+    )?;
+    events.extend(earlier);
+    let more = events.len() > limit;
+    events.truncate(limit);
+    events.reverse();
+    date_recoveries(scope, events.iter_mut().collect(), known).await?;
+    Ok((events, more))
+}

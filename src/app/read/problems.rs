@@ -1,0 +1,108 @@
+//! Problems folded by trigger, as the tools for the person on call show them.
+
+use std::{collections::HashMap, convert::identity};
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::events::date_recoveries;
+use crate::{
+    app::Scope,
+    domain::{
+        analysis::problems::{Problem, Problems},
+        error::Result,
+        event::Severity,
+        ids::{EventId, TriggerId},
+        time::{Span, Time},
+    },
+    ports::{EventDetail, EventFilter, EventOrder, EventQuery, TriggerDetail, When},
+};
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ProblemView {
+    host: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other_hosts: Option<Vec<String>>,
+    trigger_id: TriggerId,
+    event_id: EventId,
+    name: String,
+    severity: Severity,
+    started_at: Time,
+    /// Absent while it is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recovered_at: Option<Time>,
+    open: bool,
+    /// Of this occurrence.
+    duration_seconds: Option<i64>,
+    acknowledged: bool,
+    occurrences: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_started_at: Option<Time>,
+    /// Whether someone ranked it as a symptom of another problem.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symptom: Option<bool>,
+    /// Triggers that it depends on and that are in the problem state now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depends_on_trigger_ids: Option<Vec<TriggerId>>,
+    evidence_id: String,
+    url: String,
+}
+
+pub async fn open_now(scope: &Scope<'_>, filter: EventFilter) -> Result<Problems> {
+    let (events, triggers) = scope.open_problems(filter).await?;
+    Ok(Problems::fold(events, &triggers))
+}
+
+/// The events have no names yet: `views` reads them for the few that are shown.
+pub async fn open_during(scope: &Scope<'_>, filter: EventFilter, span: Span) -> Result<Problems> {
+    let all = |when| scope.all_events(EventFilter { when, ..filter.clone() }, identity);
+    let (mut events, earlier) = futures::try_join!(all(When::During(span)), all(When::OpenAt(span.from)))?;
+    events.extend(earlier);
+    let ids = events.iter().map(|event| event.trigger_id).unique().collect();
+    let triggers = scope.triggers_by_id(ids, TriggerDetail::Brief).await?;
+    Ok(Problems::fold(events, &triggers.into_iter().map(|trigger| (trigger.id, trigger)).collect()))
+}
+
+pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<ProblemView>> {
+    scope.note_withheld(problems.iter().map(|problem| &problem.trigger));
+    let unnamed =
+        problems.iter().filter(|problem| problem.latest.name.is_empty()).map(|problem| problem.latest.id).collect_vec();
+    let (limit, filter) = (unnamed.len(), EventFilter { ids: Some(unnamed), ..EventFilter::default() });
+    let dependencies = problems.iter().flat_map(|problem| &problem.trigger.depends_on);
+    let firing =
+        dependencies.filter(|dependency| dependency.in_problem).map(|dependency| dependency.id).unique().collect();
+    let (named, firing, ()) = futures::try_join!(
+        scope.events(EventQuery { filter, order: EventOrder::Id, limit, detail: EventDetail::Named }),
+        scope.triggers_by_id(firing, TriggerDetail::Brief),
+        date_recoveries(scope, problems.iter_mut().map(|problem| &mut problem.latest).collect(), Vec::new()),
+    )?;
+    let mut names: HashMap<_, _> = named.into_iter().map(|event| (event.id, event.name)).collect();
+
+    let view = |Problem { trigger, latest, severity, first_started, occurrences }| {
+        let mut hosts = trigger.hosts.iter().map(|host| host.names.host.clone());
+        let is_firing = |id: &TriggerId| firing.iter().any(|trigger| trigger.id == *id && trigger.is_monitored());
+        let depends_on = trigger.depends_on.iter().map(|dependency| dependency.id).filter(is_firing).collect_vec();
+        let open = latest.recovery_id.is_none();
+        ProblemView {
+            host: hosts.next().unwrap_or_default(),
+            other_hosts: Some(hosts.collect_vec()).filter(|hosts| !hosts.is_empty()),
+            trigger_id: trigger.id,
+            event_id: latest.id,
+            started_at: latest.started,
+            recovered_at: latest.recovered,
+            duration_seconds: latest.recovered.or(open.then_some(scope.now)).map(|end| (end - latest.started).max(0)),
+            acknowledged: latest.acknowledged,
+            first_started_at: (occurrences > 1).then_some(first_started),
+            symptom: latest.cause_id.map(|_| true),
+            depends_on_trigger_ids: Some(depends_on).filter(|ids| !ids.is_empty()),
+            evidence_id: latest.evidence_id(),
+            url: scope.site.links.event(trigger.id, latest.id),
+            name: names.remove(&latest.id).unwrap_or(latest.name),
+            open,
+            severity,
+            occurrences,
+        }
+    };
+    Ok(problems.into_iter().map(view).collect())
+}

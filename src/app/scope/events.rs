@@ -1,0 +1,131 @@
+//! Events, their recoveries, and the problems that are open now.
+
+use std::{
+    collections::{HashMap, HashSet},
+    convert::identity,
+};
+
+use futures::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
+
+use super::{Scope, unless_denied};
+use crate::{
+    domain::{
+        error::Result,
+        event::{Event, Recovery},
+        ids::{EventId, TriggerId},
+        time::{DAY, Time},
+        trigger::Trigger,
+    },
+    ports::{EventDetail, EventFilter, EventOrder, EventQuery, TriggerDetail, TriggerQuery, TriggerState, When},
+};
+
+/// Rows that fit PHP's memory with room to spare, nested objects and all.
+const PAGE: usize = 10_000;
+
+impl Scope<'_> {
+    fn confine(&self, filter: EventFilter) -> EventFilter {
+        EventFilter { groups: self.ceiling.narrow(filter.groups.as_deref()), ..filter }
+    }
+
+    pub(in crate::app) async fn events(&self, query: EventQuery) -> Result<Vec<Event>> {
+        let detail = query.detail;
+        let mut events = self.zabbix.events(EventQuery { filter: self.confine(query.filter), ..query }).await?;
+        let outsiders = self.outsiders(&events.iter().map(|event| &event.hosts).collect_vec()).await?;
+        for (event, outsiders) in events.iter_mut().zip(outsiders) {
+            outsiders.release_event(event);
+            if outsiders.any() && detail > EventDetail::Facts {
+                self.note_spanning();
+            }
+        }
+        Ok(events)
+    }
+
+    /// Every matching event, page by page, keeping only what `keep` makes of each.
+    pub(in crate::app) async fn all_events<T>(&self, filter: EventFilter, keep: impl Fn(Event) -> T) -> Result<Vec<T>> {
+        all_pages(filter, EventDetail::Facts, |query| self.events(query), keep).await
+    }
+
+    pub(in crate::app) async fn count_events(&self, filter: EventFilter) -> Result<usize> {
+        Ok(self.zabbix.count_events(self.confine(filter)).await?)
+    }
+
+    pub(in crate::app) async fn recoveries(&self, filter: EventFilter, limit: usize) -> Result<Vec<Recovery>> {
+        Ok(self.zabbix.recoveries(self.confine(filter), limit.min(2 * PAGE)).await?)
+    }
+
+    /// The times of the recovery events that released events name.
+    pub(in crate::app) async fn recovery_times(&self, ids: Vec<EventId>) -> Result<HashMap<EventId, Time>> {
+        let filter = |ids: &[EventId]| EventFilter { ids: Some(ids.to_vec()), ..EventFilter::default() };
+        let reads = ids.chunks(PAGE).map(|ids| self.zabbix.recoveries(filter(ids), ids.len())).collect_vec();
+        let recoveries = stream::iter(reads).buffered(2).try_concat().await?;
+        Ok(recoveries.into_iter().map(|recovery| (recovery.id, recovery.time)).collect())
+    }
+
+    /// Whether an event that `events` did not return exists outside the ceiling.
+    pub(in crate::app) async fn is_outside_event(&self, id: EventId) -> Result<bool> {
+        let filter = EventFilter { ids: Some(vec![id]), ..EventFilter::default() };
+        let (problems, recoveries) =
+            futures::try_join!(self.zabbix.count_events(filter.clone()), self.zabbix.recoveries(filter, 1))?;
+        Ok(problems + recoveries.len() > 0)
+    }
+
+    pub(in crate::app) async fn sees_all_alerts(&self) -> Result<bool> {
+        Ok(self.zabbix.sees_all_alerts().await?)
+    }
+
+    /// The problems that are open now, with their triggers.
+    pub(in crate::app) async fn open_problems(
+        &self,
+        filter: EventFilter,
+    ) -> Result<(Vec<Event>, HashMap<TriggerId, Trigger>)> {
+        let (hosts, groups) = (filter.hosts.clone(), filter.groups.clone());
+        let firing = TriggerQuery { hosts, groups, state: Some(TriggerState::Problem), ..TriggerQuery::default() };
+        let (listed, mut cleared) =
+            futures::try_join!(self.problem_table(filter.clone()), self.clear_triggers(firing))?;
+        let firing: HashSet<_> = cleared.iter().map(|clearance| clearance.released.id).collect();
+        let mut events = match listed {
+            Some(events) => events,
+            None => self.open_events(filter, &firing).await?,
+        };
+        // A problem may have recovered, and its trigger with it, between the two reads.
+        let others = events.iter().map(|event| event.trigger_id).filter(|id| !firing.contains(id)).unique().collect();
+        cleared.extend(self.clear_triggers_by_id(others, TriggerDetail::Brief).await?);
+
+        let cleared: HashMap<_, _> = cleared.into_iter().map(|clearance| (clearance.released.id, clearance)).collect();
+        events.retain_mut(|event| {
+            cleared.get(&event.trigger_id).map(|clearance| clearance.release_event(event)).is_some()
+        });
+        Ok((events, cleared.into_iter().map(|(id, clearance)| (id, clearance.released)).collect()))
+    }
+
+    /// None for a role without `problem.get`.
+    async fn problem_table(&self, filter: EventFilter) -> Result<Option<Vec<Event>>> {
+        let read = |query| self.zabbix.open_problems(query);
+        unless_denied(all_pages(self.confine(filter), EventDetail::Named, read, identity).await)
+    }
+
+    async fn open_events(&self, filter: EventFilter, triggers: &HashSet<TriggerId>) -> Result<Vec<Event>> {
+        // Far enough ahead to take in a problem stamped by a clock that runs fast.
+        let (when, triggers) = (When::OpenAt(self.now + DAY), Some(triggers.iter().copied().sorted().collect()));
+        let filter = self.confine(EventFilter { when, triggers, ..filter });
+        Ok(all_pages(filter, EventDetail::Named, |query| self.zabbix.events(query), identity).await?)
+    }
+}
+
+async fn all_pages<T, E, Read: Future<Output = Result<Vec<Event>, E>>>(
+    mut filter: EventFilter,
+    detail: EventDetail,
+    read: impl Fn(EventQuery) -> Read,
+    keep: impl Fn(Event) -> T,
+) -> Result<Vec<T>, E> {
+    let mut kept = Vec::new();
+    loop {
+        let page = read(EventQuery { filter: filter.clone(), order: EventOrder::Id, limit: PAGE, detail }).await?;
+        filter.after_id = page.get(PAGE - 1).map(|event| event.id);
+        kept.extend(page.into_iter().map(&keep));
+        if filter.after_id.is_none() {
+            return Ok(kept);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+use std::num::NonZeroUsize;
+
+use super::{get_metric_summary::PICKED_BUCKETS, prelude::*};
+use crate::{
+    app::read::series::read_series,
+    domain::series::{Aggregation, DataSource, Plan},
+};
+
+pub struct GetMetricHistory;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Request {
+    #[serde(flatten)]
+    host: HostArgs,
+    #[serde(flatten)]
+    item: ItemArgs,
+    #[serde(flatten)]
+    window: WindowArgs,
+    /// Omit to let the server pick
+    aggregation: Option<Aggregation>,
+    /// At most 1000
+    max_points: Option<NonZeroUsize>,
+    #[serde(flatten)]
+    policy: PolicyArg,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answer {
+    #[serde(flatten)]
+    host: HostView,
+    #[serde(flatten)]
+    window: WindowView,
+    aggregation: Aggregation,
+    #[serde(flatten)]
+    series: SeriesView,
+}
+
+impl Tool for GetMetricHistory {
+    const NAME: &str = "get_metric_history";
+    const DESCRIPTION: &str = "The curve of one numeric item: bucketed or raw points, with the summary. Use it when the \
+        shape or the exact moment matters.";
+    const TEMPORAL_SCOPE: TemporalScope = TemporalScope::Historical;
+    type Request = Request;
+    type Answer = Answer;
+
+    async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
+        let (window, zone) = (request.window.accept(scope, request.policy)?, &scope.site.zone);
+        let most = request.max_points.map_or(usize::MAX, NonZeroUsize::get).min(scope.site.limits.history_points);
+        let plan = Plan::new(
+            window,
+            request.aggregation,
+            DataSource::Auto,
+            request.policy.policy,
+            PICKED_BUCKETS.min(most),
+            zone,
+        )?;
+        let fitting = Aggregation::fitting(plan.span, plan.aggregation, most, zone);
+        if plan.aggregation != Aggregation::Raw && fitting != Some(plan.aggregation) {
+            let buckets = plan.aggregation.starts(plan.span, zone).count();
+            let way_out = fitting.map_or("Shorten the window.".to_owned(), |size| format!("Use aggregation {size}."));
+            let message = format!("{} makes {buckets} points; the limit is {most}. {way_out}", plan.aggregation);
+            return Err(Code::ResultPointLimitExceeded.error(message).with("suggested_aggregation", fitting));
+        }
+        let read = |item| read_series(scope, vec![item], plan, most);
+        let (host, mut series) = scope.with_item(&request.host, &request.item, read).await?;
+        Ok(Answer {
+            host: HostView::from(&host),
+            window: WindowView::new(scope, plan.span),
+            aggregation: plan.aggregation,
+            series: SeriesView::new(scope, series.remove(0)),
+        })
+    }
+}

@@ -1,0 +1,71 @@
+use super::prelude::*;
+use crate::{
+    app::read::series::read_series,
+    domain::{
+        series::{Aggregation, DataSource, Plan},
+        time::Policy,
+    },
+};
+
+/// How many buckets the server aims for when it picks the aggregation.
+pub(super) const PICKED_BUCKETS: usize = 120;
+
+pub struct GetMetricSummary;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Request {
+    #[serde(flatten)]
+    host: HostArgs,
+    #[serde(flatten)]
+    items: ItemsArgs,
+    #[serde(flatten)]
+    window: WindowArgs,
+    /// Omit to let the server pick. Long windows need 1h or more
+    #[schemars(extend("enum" = Aggregation::BUCKETED))]
+    aggregation: Option<Aggregation>,
+    #[serde(flatten)]
+    policy: PolicyArg,
+    #[serde(default)]
+    data_source: DataSource,
+    #[serde(default)]
+    include_points: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Answer {
+    #[serde(flatten)]
+    host: HostView,
+    #[serde(flatten)]
+    window: WindowView,
+    aggregation: Aggregation,
+    policy: Policy,
+    requested_data_source: DataSource,
+    series: Vec<SeriesView>,
+}
+
+impl Tool for GetMetricSummary {
+    const NAME: &str = "get_metric_summary";
+    const DESCRIPTION: &str = "Exact min, max, average, trend and times of the extremes for up to 20 numeric items of a \
+        host over a window. Use it to state or confirm any number; never compute from points yourself.";
+    const TEMPORAL_SCOPE: TemporalScope = TemporalScope::Historical;
+    type Request = Request;
+    type Answer = Answer;
+
+    async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
+        let Request { aggregation, data_source, policy: PolicyArg { policy }, .. } = request;
+        let window = request.window.accept(scope, request.policy)?;
+        let most_points = scope.site.limits.history_points;
+        let plan =
+            Plan::new(window, aggregation, data_source, policy, PICKED_BUCKETS.min(most_points), &scope.site.zone)?;
+        let read = |items| read_series(scope, items, plan, if request.include_points { most_points } else { 0 });
+        let (host, series) = scope.with_items(&request.host, &request.items.refs(scope)?, read).await?;
+        Ok(Answer {
+            host: HostView::from(&host),
+            window: WindowView::new(scope, window.span()),
+            aggregation: plan.aggregation,
+            requested_data_source: data_source,
+            series: series.into_iter().map(|series| SeriesView::new(scope, series)).collect(),
+            policy,
+        })
+    }
+}

@@ -1,0 +1,33 @@
+use super::{
+    event_list::{EventList, ListArgs, Selection, list},
+    prelude::*,
+};
+use crate::{domain::event::TagFilter, ports::EventFilter};
+
+pub struct GetRelatedEvents;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Request {
+    #[serde(flatten)]
+    list: ListArgs,
+    exclude_event_id: Option<EventId>,
+    trigger_ids: Option<Vec<TriggerId>>,
+    /// Exact; any of them
+    tags: Option<Vec<TagFilter>>,
+}
+
+impl Tool for GetRelatedEvents {
+    const NAME: &str = "get_related_events";
+    const DESCRIPTION: &str = "A host's problem events in a window, narrowed by trigger or tag. Use it to see what else \
+        fired around an event, or each time that one trigger fired.";
+    const TEMPORAL_SCOPE: TemporalScope = TemporalScope::Historical;
+    type Request = Request;
+    type Answer = EventList;
+
+    async fn run(scope: &Scope<'_>, request: Request) -> Result<EventList> {
+        let filter = EventFilter { triggers: request.trigger_ids, tags: request.tags, ..EventFilter::default() };
+        let selection =
+            Selection { tool: Self::NAME, filter, excluded: request.exclude_event_id, with_recoveries: true };
+        list(scope, request.list, selection).await
+    }
+}

@@ -1,0 +1,36 @@
+//! One use case a file, named as its tool.
+
+mod event_list;
+pub mod find_changes;
+pub mod find_hosts;
+pub mod forecast_metric;
+pub mod get_host_overview;
+pub mod get_incident_events;
+pub mod get_incident_report;
+pub mod get_item_values;
+pub mod get_metric_history;
+pub mod get_metric_summary;
+pub mod get_problems;
+pub mod get_related_events;
+pub mod get_trigger_details;
+pub mod investigate_event;
+pub mod list_relevant_metrics;
+pub mod query_zabbix;
+pub mod rank_hosts;
+pub mod render_chart;
+
+/// What nearly every tool file needs.
+mod prelude {
+    pub use itertools::Itertools;
+    pub use schemars::JsonSchema;
+    pub use serde::{Deserialize, Serialize};
+
+    pub use crate::{
+        app::{Scope, TemporalScope, Tool, arguments::*, paging::*, views::*},
+        domain::{
+            error::{Code, Error, Result},
+            ids::*,
+            time::{Span, Time},
+        },
+    };
+}

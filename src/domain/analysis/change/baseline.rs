@@ -1,0 +1,142 @@
+//! An item's past as a yardstick: its usual level, and how far from it the item is known to go.
+
+use crate::domain::{
+    item::TrendHour,
+    stats::{largest, median},
+    time::{DAY, HOUR, Span},
+};
+
+/// The stretch before the window that sets the usual level.
+pub const RECENT: i64 = 6 * HOUR;
+const DAYS: i64 = 7;
+/// How far before the window the past is read.
+pub const LOOKBACK: i64 = DAYS * DAY + RECENT + HOUR;
+const FEWEST_SAMPLES: u32 = 8;
+/// Less than this share of its level is not a change, however steady an item is.
+const NEGLIGIBLE: f64 = 0.01;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Measure {
+    /// Single samples: averaging would hide a five-second spike.
+    Extreme,
+    /// The mean of an hour: single samples would hide a shift within the noise.
+    Mean,
+}
+
+/// One way of leaving the usual level.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Probe {
+    /// 1 upwards, -1 downwards.
+    pub sign: f64,
+    pub measure: Measure,
+}
+
+impl Probe {
+    pub fn all() -> impl Iterator<Item = Self> {
+        [1.0, -1.0].into_iter().flat_map(|sign| [Measure::Extreme, Measure::Mean].map(|measure| Self { sign, measure }))
+    }
+
+    pub fn read(self, hour: &TrendHour) -> f64 {
+        match self.measure {
+            Measure::Mean => hour.avg.as_f64(),
+            Measure::Extreme if self.sign > 0.0 => hour.max.as_f64(),
+            Measure::Extreme => hour.min.as_f64(),
+        }
+    }
+}
+
+/// How far from the usual level the past went.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Reach {
+    /// Lately, and around these hours on earlier days. This decides what is listed.
+    pub comparable: f64,
+    /// At any time of the week. This only helps to rank.
+    pub week: f64,
+}
+
+pub(super) struct Baseline<'a> {
+    /// In order of time, all before the window.
+    pub hours: &'a [TrendHour],
+    window: Span,
+    truncated: bool,
+    pub usual: f64,
+    /// Half the range of a typical hour.
+    pub noise: f64,
+}
+
+impl<'a> Baseline<'a> {
+    /// `truncated` says that the averages are those of an unsigned item.
+    pub fn new(hours: &'a [TrendHour], window: Span, truncated: bool) -> Option<Self> {
+        let recent = &hours[hours.len().saturating_sub((RECENT / HOUR) as usize)..];
+        let baseline = Self {
+            usual: median(recent.iter().map(|hour| hour.avg.as_f64()))?,
+            noise: median(hours.iter().map(|hour| hour.max.minus(hour.min)))? / 2.0,
+            hours,
+            window,
+            truncated,
+        };
+        (baseline.samples() >= f64::from(FEWEST_SAMPLES)).then_some(baseline)
+    }
+
+    fn samples(&self) -> f64 {
+        self.hours.iter().map(|hour| f64::from(hour.count)).sum()
+    }
+
+    pub fn during(&self, span: Span) -> &'a [TrendHour] {
+        let rest = &self.hours[self.hours.partition_point(|hour| hour.start + HOUR <= span.from)..];
+        &rest[..rest.partition_point(|hour| hour.start < span.to)]
+    }
+
+    /// The window on each earlier day, an hour wider on both sides since a nightly job drifts.
+    pub fn earlier_days(&self) -> impl Iterator<Item = Span> {
+        (1..=DAYS).map(|day| Span::new(self.window.from - day * DAY - HOUR, self.window.to - day * DAY + HOUR))
+    }
+
+    pub fn reach(&self, probe: Probe) -> Reach {
+        let farthest =
+            |hours: &[TrendHour], from: f64| largest(hours.iter().map(|hour| probe.sign * (probe.read(hour) - from)));
+        // A daily cycle and steady growth both show as a move that every day makes from its own hours before.
+        let daily_move = median(self.earlier_days().filter_map(|day| {
+            let before = self.during(Span::new(day.from - (RECENT - HOUR), day.from + HOUR));
+            farthest(self.during(day), median(before.iter().map(|hour| hour.avg.as_f64()))?)
+        }));
+        let noise = match probe.measure {
+            Measure::Extreme => self.noise,
+            Measure::Mean => (self.noise / 2.0).max(if self.truncated { 1.0 } else { 0.0 }),
+        };
+        let floor = noise.max(NEGLIGIBLE * self.usual.abs()).max(daily_move.unwrap_or(0.0));
+        let week = farthest(self.hours, self.usual).unwrap_or(0.0);
+        let comparable = if probe.measure == Measure::Extreme && self.is_spiky(probe) {
+            week
+        } else {
+            let lately = &self.hours[self.hours.len().saturating_sub((RECENT / HOUR) as usize + 1)..];
+            let stretches = self.earlier_days().map(|day| self.during(day)).chain([lately]);
+            largest(stretches.filter_map(|hours| farthest(hours, self.usual))).unwrap_or(0.0)
+        };
+        // A short past has not shown all that is usual.
+        let doubt = 1.0 + 20.0 / self.samples();
+        Reach { comparable: doubt * comparable.max(floor), week: doubt * week.max(floor) }
+    }
+
+    /// Whether most hours have a spike this way: then the time of day says nothing about the next one.
+    pub fn is_spiky(&self, probe: Probe) -> bool {
+        let typical = |sign: f64| {
+            let side = Probe { sign, measure: Measure::Extreme };
+            median(self.hours.iter().map(|hour| sign * (side.read(hour) - hour.avg.as_f64()))).unwrap_or(0.0)
+        };
+        typical(probe.sign) > 3.0 * typical(-probe.sign)
+    }
+
+    /// The fastest growth in an hour, if the item only ever grows. One reset is forgiven.
+    pub fn counter_pace(&self) -> Option<f64> {
+        let falls = self.hours.windows(2).filter(|pair| pair[1].min.compare(pair[0].max).is_lt()).count();
+        let rises = self.hours.windows(2).map(|pair| pair[1].max.minus(pair[0].max) / hours_apart(pair));
+        let rises: Vec<_> = rises.filter(|rise| *rise > 0.0).collect();
+        let forgiven = if self.hours.len() > 24 { 2 } else { 0 };
+        largest(rises.iter().copied()).filter(|_| falls <= forgiven && 4 * rises.len() >= self.hours.len())
+    }
+}
+
+fn hours_apart(pair: &[TrendHour]) -> f64 {
+    (pair[1].start - pair[0].start).max(HOUR) as f64 / HOUR as f64
+}

@@ -1,0 +1,74 @@
+//! Gaps far beyond an item's own spacing and its longest recent gap.
+
+use itertools::Itertools;
+
+use super::{Change, Kind, Shown, UNUSUAL, baseline::Baseline};
+use crate::domain::{
+    item::{Item, Sample, TrendHour},
+    series::{Cadence, Stored, Throttle},
+    stats::{largest, median},
+    text::duration,
+    time::{DAY, HOUR, MINUTE, Span},
+};
+
+const MISSED_VALUES: f64 = 5.0;
+/// Values that come at random leave long gaps by chance.
+const MISSED_RANDOM_VALUES: f64 = 20.0;
+const SHORTEST: i64 = 2 * MINUTE;
+
+/// Whether the hours of the window hold fewer samples than the item's hours usually do.
+pub(super) fn hours_fall_short(baseline: &Baseline, present: &[TrendHour], stored: &Stored, window: Span) -> bool {
+    let lately = baseline.during(Span::new(window.from - DAY, window.from));
+    let Some(usual) = median(lately.iter().map(|hour| f64::from(hour.count))) else { return true };
+    Span::new(window.from.floor_hour(), window.to).slices(HOUR).any(|slice| {
+        let count = present.iter().find(|hour| hour.start == slice.from).map_or(0, |hour| hour.count);
+        let is_whole = stored.hours.binary_search_by_key(&slice.from, |hour| hour.start).is_ok();
+        let due = if is_whole { usual } else { usual * slice.seconds() as f64 / HOUR as f64 };
+        // The gap may be split over two hours.
+        due - f64::from(count) >= (MISSED_VALUES - 1.0) / 2.0 || (count == 0 && due >= 1.0)
+    })
+}
+
+pub(super) fn find(
+    item: &Item,
+    baseline: &Baseline,
+    before: &[Sample],
+    samples: &[Sample],
+    window: Span,
+) -> Option<Change> {
+    let spacings = || before.windows(2).map(|pair| (pair[1].time - pair[0].time) as f64);
+    let spacing = median(spacings()).filter(|_| before.len() > 3)?;
+    let expected = match (item.schedule.cadence(|_| None), &item.schedule.throttle) {
+        (Cadence::Every(beat), Throttle::Heartbeat(_)) => (2.0 * beat as f64).max(MISSED_VALUES * spacing),
+        (Cadence::Every(_) | Cadence::Observed, _) => MISSED_VALUES * spacing,
+        (Cadence::None, Throttle::None) if largest(spacings())? <= 2.0 * spacing => MISSED_VALUES * spacing,
+        (Cadence::None, Throttle::None) => MISSED_RANDOM_VALUES * spacing,
+        (Cadence::None, _) => return None,
+    };
+    let tolerated = expected.max(2.0 * largest(spacings())?).max(SHORTEST as f64);
+    let times = before.last().into_iter().chain(samples).map(|sample| sample.time).chain([window.to]);
+    let gaps = times.tuple_windows().map(|(from, to)| Span::new(from, to));
+    let unusual = |gap: &Span| gap.seconds() as f64 > tolerated && !is_habit(baseline, *gap, spacing);
+    // A silence that was already too long when the window opened did not begin in it.
+    let begins_here = |gap: &Span| (window.from - gap.from) as f64 <= tolerated;
+    let gap = gaps.filter(unusual).filter(begins_here).max_by_key(|gap| gap.seconds())?;
+    Some(Change {
+        kind: Kind::WentSilent,
+        onset_at: (gap.from + spacing as i64).max(window.from),
+        ended_at: (gap.to < window.to).then_some(gap.to),
+        usual: Some(Shown::Text(format!("a value every {}", duration(spacing as i64)))),
+        observed: Some(Shown::Text(format!("none for {}", duration(gap.seconds())))),
+        count: None,
+        score: UNUSUAL * gap.seconds() as f64 / tolerated,
+    })
+}
+
+/// Whether most earlier days missed about as many values in the same hours.
+fn is_habit(baseline: &Baseline, gap: Span, spacing: f64) -> bool {
+    let Some(oldest) = baseline.hours.first() else { return false };
+    let days = (1..=7).map(|day| Span::new((gap.from - day * DAY).floor_hour(), (gap.to - day * DAY).ceil_hour()));
+    let missed = days.filter(|day| day.from >= oldest.start && day.to <= gap.from.floor_hour()).map(|day| {
+        day.seconds() as f64 - spacing * baseline.during(day).iter().map(|hour| f64::from(hour.count)).sum::<f64>()
+    });
+    median(missed).is_some_and(|missed| missed > gap.seconds() as f64 / 2.0)
+}

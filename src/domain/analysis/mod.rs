@@ -1,0 +1,8 @@
+//! Deterministic analysis of what was read.
+
+pub mod change;
+pub mod downtime;
+pub mod forecast;
+pub mod patterns;
+pub mod problems;
+pub mod vitals;

@@ -1,0 +1,102 @@
+//! Folds log lines that differ only in numbers, ids and addresses.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::domain::{
+    item::Reading,
+    text::{clip, pattern},
+    time::Time,
+};
+
+/// The most of a line that is ever shown.
+pub const LINE_CHARACTERS: usize = 500;
+pub const MOST_PATTERNS: usize = 10_000;
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u)
+          [\w.+-]+@[\w-]+(?:\.[\w-]+)+                                        # mail address
+        | \b[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\b         # UUID
+        | \b(?:[[:xdigit:]]{1,4}::?){2,7}[[:xdigit:]]{1,4}\b(?:[.,][0-9]+)?   # IPv6, MAC, time of day
+        | \b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b,?
+        | \b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b\x20*
+        | \b0x[[:xdigit:]]+\b | \b[[:xdigit:]]{6,}\b                          # hexadecimal id
+        | \b[[:alpha:]]*[0-9]+[[:alpha:]]+[0-9][[:alnum:]]*                   # mixed id
+        | -?[0-9]+(?:[.,:/T-][0-9]+)*                                         # number, date, IPv4
+        ",
+    )
+});
+
+pub fn pattern_of(line: &str) -> String {
+    // A line can be 64 KB; what tells it apart comes early.
+    let head = &line[..line.floor_char_boundary(8 * LINE_CHARACTERS)];
+    clip(&VARIABLE.replace_all(head, "<*>"), LINE_CHARACTERS)
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Pattern {
+    pub pattern: String,
+    pub count: usize,
+    pub first_at: Time,
+    pub last_at: Time,
+    pub example: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Patterns {
+    found: HashMap<String, Pattern>,
+    /// Lines of new patterns after `MOST_PATTERNS` were found.
+    pub unfolded: usize,
+}
+
+impl Patterns {
+    /// Lines come in order of time.
+    pub fn add(&mut self, line: &Reading<String>) {
+        self.add_as(pattern_of(&line.value), line);
+    }
+
+    pub(super) fn add_as(&mut self, pattern: String, line: &Reading<String>) {
+        if let Some(known) = self.found.get_mut(&pattern) {
+            known.count += 1;
+            known.last_at = line.time;
+        } else if self.found.len() < MOST_PATTERNS {
+            let example = clip(&line.value, LINE_CHARACTERS);
+            let first =
+                Pattern { pattern: pattern.clone(), count: 1, first_at: line.time, last_at: line.time, example };
+            self.found.insert(pattern, first);
+        } else {
+            self.unfolded += 1;
+        }
+    }
+
+    /// So that cutting the list drops the common ones.
+    pub fn rarest_first(self) -> Vec<Pattern> {
+        let mut patterns: Vec<_> = self.found.into_values().collect();
+        patterns.sort_by(|a, b| (a.count, a.first_at, &a.pattern).cmp(&(b.count, b.first_at, &b.pattern)));
+        patterns
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_ids_and_addresses_fold_and_words_do_not() {
+        for (a, b) in [
+            ("paid 12 in 40.5ms", "paid 987654321 in 7ms"),
+            ("from 10.0.0.1:443", "from 192.168.10.254:80"),
+            ("from fe80:0:1::a", "from 2001:db8::ff00:42"),
+            ("req 123e4567-e89b-12d3-a456-426614174000", "req abcdefab-abcd-abcd-abcd-abcdefabcdef"),
+            ("Jan  2 09:00:01 to ann@example.com", "Feb 28 23:59:59 to bob@example.org"),
+            ("session a8Xk29Zq", "session 7f3a9c01"),
+        ] {
+            assert_eq!(pattern_of(a), pattern_of(b));
+        }
+        assert_ne!(pattern_of("order 1 paid"), pattern_of("order 1 failed"));
+    }
+}

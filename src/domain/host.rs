@@ -1,0 +1,104 @@
+//! Hosts, their groups and what they are linked to.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    event::Tag,
+    ids::{GroupId, HostId, MaintenanceId},
+    time::Time,
+};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+pub struct HostName {
+    pub host_id: HostId,
+    /// The technical name.
+    pub host: String,
+    /// The visible name.
+    pub name: String,
+}
+
+impl HostName {
+    pub fn is_called(&self, name: &str) -> bool {
+        self.host == name || self.name == name
+    }
+}
+
+/// The lists are filled only when the query asked for them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Host {
+    pub names: HostName,
+    pub monitored: bool,
+    pub maintenance: Option<Maintenance>,
+    pub groups: Vec<Group>,
+    pub templates: Vec<Template>,
+    pub interfaces: Vec<Interface>,
+    pub tags: Vec<Tag>,
+    /// Whether the active agent reports in. Zabbix knows from 7.0 on.
+    pub active_agent: Availability,
+}
+
+impl Host {
+    pub fn id(&self) -> HostId {
+        self.names.host_id
+    }
+
+    pub fn status(&self) -> HostStatus {
+        if self.monitored { HostStatus::Monitored } else { HostStatus::NotMonitored }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum HostStatus {
+    Monitored,
+    NotMonitored,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Group {
+    pub group_id: GroupId,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Template {
+    pub template_id: HostId,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Maintenance {
+    pub maintenance_id: MaintenanceId,
+    pub name: Option<String>,
+    pub started_at: Time,
+    pub collects_data: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Interface {
+    /// `agent`, `snmp`, `ipmi` or `jmx`.
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub address: String,
+    pub port: String,
+    pub availability: Availability,
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Availability {
+    #[default]
+    Unknown,
+    Available,
+    Unavailable,
+}
+
+/// The user macros that a host, a template or the whole installation defines.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct MacroSet {
+    pub owner: HostId,
+    pub values: Vec<(String, String)>,
+    pub templates: Vec<HostId>,
+}

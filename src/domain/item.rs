@@ -1,0 +1,142 @@
+//! Items and the values stored for them.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    event::Tag,
+    ids::{HostId, ItemId},
+    number::Num,
+    series::Schedule,
+    time::{HOUR, Span, Time},
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ValueType {
+    #[default]
+    NumericFloat,
+    NumericUnsigned,
+    Character,
+    Log,
+    Text,
+    Binary,
+    Json,
+}
+
+serde_plain::derive_display_from_serialize!(ValueType);
+
+impl ValueType {
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::NumericFloat | Self::NumericUnsigned)
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Character | Self::Log | Self::Text | Self::Json)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Enabled,
+    Disabled,
+}
+
+impl Status {
+    pub fn of(enabled: bool) -> Self {
+        if enabled { Self::Enabled } else { Self::Disabled }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Item {
+    pub id: ItemId,
+    pub host_id: HostId,
+    pub name: String,
+    /// The name as Zabbix expanded its user macros, where it does.
+    pub expanded_name: Option<String>,
+    pub key: String,
+    pub value_type: ValueType,
+    pub unit: String,
+    pub enabled: bool,
+    /// Why the item is not supported.
+    pub error: Option<String>,
+    pub schedule: Schedule,
+    pub history_retention: String,
+    pub trends_retention: String,
+    pub tags: Vec<Tag>,
+    /// Zabbix looks back a day for it.
+    pub latest: Option<Reading<String>>,
+    /// The words for coded values.
+    pub value_map: Vec<(String, String)>,
+}
+
+impl Item {
+    pub fn is_called(&self, name: &str) -> bool {
+        self.key == name || self.name == name
+    }
+
+    pub fn keeps_history(&self) -> bool {
+        self.history_retention.trim_end_matches(char::is_alphabetic) != "0"
+    }
+
+    pub fn latest_in_words(&self) -> Option<String> {
+        let latest = &self.latest.as_ref()?.value;
+        self.value_map.iter().find(|(code, _)| code == latest).map(|(_, words)| words.clone())
+    }
+
+    pub fn latest_number(&self) -> Option<Reading<Num>> {
+        let Reading { time, value } = self.latest.as_ref()?;
+        let value = match self.value_type {
+            ValueType::NumericUnsigned => Num::Unsigned(value.parse().ok()?),
+            _ => Num::Float(value.parse().ok()?),
+        };
+        Some(Reading { time: *time, value })
+    }
+}
+
+/// One row of history.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Reading<V> {
+    pub time: Time,
+    pub value: V,
+}
+
+pub type Sample = Reading<Num>;
+
+/// One row of trends. The average of an unsigned item is truncated.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TrendHour {
+    pub start: Time,
+    pub count: u32,
+    pub min: Num,
+    pub avg: Num,
+    pub max: Num,
+}
+
+impl TrendHour {
+    pub fn span(&self) -> Span {
+        Span::new(self.start, self.start + HOUR)
+    }
+
+    /// The hours that samples in order of time amount to, with exact averages.
+    pub fn of(samples: &[Sample]) -> impl Iterator<Item = Self> {
+        samples.chunk_by(|a, b| a.time.floor_hour() == b.time.floor_hour()).filter_map(|hour| {
+            let values = || hour.iter().map(|sample| sample.value);
+            Some(Self {
+                start: hour.first()?.time.floor_hour(),
+                count: hour.len() as u32,
+                min: values().min_by(|a, b| a.compare(*b))?,
+                avg: Num::Float(values().map(Num::as_f64).sum::<f64>() / hour.len() as f64),
+                max: values().max_by(|a, b| a.compare(*b))?,
+            })
+        })
+    }
+}
+
+/// The readings, in order of time, that lie in `span`.
+pub fn within<V>(readings: &[Reading<V>], span: Span) -> &[Reading<V>] {
+    let rest = &readings[readings.partition_point(|reading| reading.time < span.from)..];
+    &rest[..rest.partition_point(|reading| reading.time < span.to)]
+}

@@ -1,0 +1,38 @@
+//! `query_zabbix`: parameters are allow-listed on the way in, and rows are confined and masked on the way out.
+
+mod criteria;
+mod fit;
+mod methods;
+mod objects;
+mod plan;
+mod release;
+mod secrets;
+mod values;
+
+pub use fit::fit;
+pub use methods::{Confinement, METHODS, Method};
+pub use plan::{RawPlan, Renamed, Setting};
+pub use release::{Clearances, References, Released};
+
+use super::version::Version;
+
+pub type Row = serde_json::Map<String, serde_json::Value>;
+
+/// Names separated by spaces. `name>=7.0` exists from that version on, and `name<7.0` before it.
+#[derive(Debug, Clone, Copy)]
+struct Names(&'static str);
+
+impl Names {
+    fn at(self, version: Version) -> impl Iterator<Item = &'static str> {
+        let reached = move |limit: &str| limit.parse().is_ok_and(|limit| version >= limit);
+        self.0.split_whitespace().filter_map(move |word| match (word.split_once(">="), word.split_once('<')) {
+            (Some((name, since)), _) => reached(since).then_some(name),
+            (_, Some((name, until))) => (!reached(until)).then_some(name),
+            _ => Some(word),
+        })
+    }
+
+    fn has(self, name: &str, version: Version) -> bool {
+        self.at(version).any(|known| known == name)
+    }
+}

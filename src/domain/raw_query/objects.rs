@@ -1,0 +1,251 @@
+//! The fields of each kind of object. A field that is not listed never leaves the server.
+
+use super::Names;
+use crate::domain::version::Version;
+
+/// What a row is, as far as the boundary cares.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// Belongs to whatever it is nested in.
+    Plain,
+    Host,
+    Group,
+    Item,
+    /// Refers to an item, as a trigger's function or a graph's line does.
+    ItemUse,
+    Trigger,
+    Event,
+    Interface,
+    Macro,
+    Preprocessing,
+    Page,
+    Audit,
+}
+
+#[derive(Debug)]
+pub(super) struct Object {
+    pub role: Role,
+    /// Read whether or not they were asked for: the boundary needs them.
+    pub keys: Names,
+    /// Can be filtered on.
+    pub numbers: Names,
+    /// Can be filtered on and searched.
+    pub texts: Names,
+    /// Can be searched; Zabbix ignores a filter on them.
+    pub long_texts: Names,
+    /// Zabbix ignores both a filter and a search on them.
+    pub computed: Names,
+    /// Always masked.
+    pub secrets: Names,
+    /// Texts that may be masked in part, so that a match must be confirmed on what is shown.
+    pub guarded: Names,
+}
+
+impl Object {
+    pub fn fields(&self, version: Version) -> impl Iterator<Item = &'static str> {
+        let lists = [self.numbers, self.texts, self.long_texts, self.computed, self.secrets];
+        lists.into_iter().flat_map(move |names| names.at(version))
+    }
+}
+
+const NONE: Names = Names("");
+
+const fn plain(fields: &'static str) -> Object {
+    Object {
+        role: Role::Plain,
+        keys: NONE,
+        numbers: NONE,
+        texts: NONE,
+        long_texts: NONE,
+        computed: Names(fields),
+        secrets: NONE,
+        guarded: NONE,
+    }
+}
+
+pub(super) static HOST: Object = Object {
+    role: Role::Host,
+    keys: Names("hostid"),
+    numbers: Names(
+        "hostid status flags maintenanceid maintenance_status maintenance_type maintenance_from inventory_mode \
+         tls_connect tls_accept proxy_hostid<7.0 proxyid>=7.0 proxy_groupid>=7.0 monitored_by>=7.0 \
+         assigned_proxyid>=7.0 active_available>=7.0 ipmi_authtype ipmi_privilege",
+    ),
+    texts: Names("host name tls_issuer tls_subject"),
+    long_texts: Names("description"),
+    computed: NONE,
+    secrets: Names("ipmi_username ipmi_password"),
+    guarded: Names("description"),
+};
+
+pub(super) static TEMPLATE: Object = Object {
+    texts: Names("host name uuid vendor_name>=6.4 vendor_version>=6.4"),
+    long_texts: Names("description"),
+    guarded: Names("description"),
+    ..plain("templateid")
+};
+
+pub(super) static GROUP: Object = Object {
+    role: Role::Group,
+    keys: Names("groupid"),
+    numbers: Names("groupid flags internal<6.2"),
+    texts: Names("name"),
+    ..plain("uuid")
+};
+
+pub(super) static TEMPLATE_GROUP: Object = plain("groupid name uuid");
+
+pub(super) static ITEM: Object = Object {
+    role: Role::Item,
+    keys: Names("itemid hostid"),
+    numbers: Names(
+        "itemid hostid type value_type status state flags templateid valuemapid interfaceid master_itemid \
+         inventory_link authtype allow_traps follow_redirects output_format post_type request_method retrieve_mode \
+         verify_host verify_peer",
+    ),
+    texts: Names(
+        "name name_resolved>=7.0 key_ delay history trends units snmp_oid ipmi_sensor logtimefmt timeout \
+         trapper_hosts status_codes uuid",
+    ),
+    long_texts: Names("description error"),
+    computed: Names("lastclock lastns lastvalue prevvalue"),
+    secrets: Names(
+        "username password publickey privatekey ssl_cert_file ssl_key_file ssl_key_password url headers posts \
+         query_fields http_proxy params parameters jmx_endpoint",
+    ),
+    guarded: Names("key_ name_resolved description error"),
+};
+
+pub(super) static TRIGGER: Object = Object {
+    role: Role::Trigger,
+    keys: Names("triggerid"),
+    numbers: Names(
+        "triggerid status value state priority lastchange templateid type flags recovery_mode correlation_mode \
+         manual_close",
+    ),
+    texts: Names(
+        "description event_name expression recovery_expression opdata correlation_tag url url_name>=6.4 error uuid",
+    ),
+    long_texts: Names("comments"),
+    guarded: Names("description event_name opdata url error comments"),
+    ..plain("")
+};
+
+pub(super) static EVENT: Object = Object {
+    role: Role::Event,
+    keys: Names("eventid source object objectid"),
+    numbers: Names("eventid source object objectid value acknowledged severity cause_eventid>=6.4"),
+    texts: Names("name"),
+    guarded: Names("name"),
+    ..plain("clock ns r_eventid c_eventid correlationid userid opdata suppressed urls")
+};
+
+pub(super) static PROBLEM: Object = Object {
+    role: Role::Event,
+    keys: Names("eventid source object objectid"),
+    numbers: Names(
+        "eventid source object objectid r_eventid correlationid userid acknowledged severity cause_eventid>=6.4",
+    ),
+    texts: Names("name"),
+    guarded: Names("name"),
+    ..plain("clock ns r_clock r_ns opdata suppressed urls")
+};
+
+pub(super) static GRAPH: Object = Object {
+    numbers: Names(
+        "graphid graphtype flags templateid width height show_3d show_legend show_work_period show_triggers ymin_type ymax_type",
+    ),
+    texts: Names("name uuid"),
+    ..plain("yaxismin yaxismax percent_left percent_right")
+};
+
+pub(super) static WEB_SCENARIO: Object = Object {
+    numbers: Names("httptestid hostid templateid status retries authentication verify_host verify_peer"),
+    texts: Names("name delay agent uuid"),
+    secrets: Names("http_user http_password http_proxy headers variables ssl_cert_file ssl_key_file ssl_key_password"),
+    ..plain("")
+};
+
+pub(super) static WEB_STEP: Object = Object {
+    secrets: Names("url posts headers variables query_fields"),
+    ..plain("httpstepid httptestid name no timeout required status_codes follow_redirects retrieve_mode post_type")
+};
+
+pub(super) static INTERFACE: Object = Object {
+    role: Role::Interface,
+    numbers: Names("interfaceid hostid main type useip available errors_from disable_until"),
+    texts: Names("ip dns port error"),
+    guarded: Names("error"),
+    ..plain("details")
+};
+
+pub(super) static MACRO: Object = Object {
+    role: Role::Macro,
+    keys: Names("macro hostid"),
+    numbers: Names("hostmacroid globalmacroid hostid type automatic>=6.2"),
+    texts: Names("macro"),
+    long_texts: Names("description"),
+    guarded: Names("description"),
+    ..plain("value")
+};
+
+pub(super) static DASHBOARD: Object = Object {
+    numbers: Names("dashboardid userid private display_period auto_start"),
+    texts: Names("name"),
+    ..plain("uuid")
+};
+
+pub(super) static PAGE: Object = Object { role: Role::Page, ..plain("dashboard_pageid name display_period widgets") };
+
+pub(super) static AUDIT: Object = Object {
+    role: Role::Audit,
+    keys: Names("resourcetype resourceid"),
+    numbers: Names("userid clock action resourcetype resourceid"),
+    texts: Names("auditid recordsetid username ip resourcename"),
+    ..plain("resource_cuid details")
+};
+
+pub(super) static FUNCTION: Object =
+    Object { role: Role::ItemUse, keys: Names("itemid"), ..plain("functionid itemid triggerid function parameter") };
+
+pub(super) static GRAPH_ITEM: Object = Object {
+    role: Role::ItemUse,
+    keys: Names("itemid"),
+    ..plain("gitemid graphid itemid color calc_fnc drawtype sortorder type yaxisside")
+};
+
+pub(super) static PREPROCESSING: Object = Object {
+    role: Role::Preprocessing,
+    keys: Names("type"),
+    ..plain("type params error_handler error_handler_params")
+};
+
+/// A message is built from macros that may be secret, so it is never shown.
+pub(super) static ALERT: Object = Object {
+    secrets: Names("message"),
+    ..plain(
+        "alertid actionid userid clock mediatypeid sendto subject status retries error esc_step alerttype p_eventid acknowledgeid",
+    )
+};
+
+pub(super) static ACKNOWLEDGEMENT: Object = plain(
+    "acknowledgeid userid eventid<7.0 clock message action old_severity new_severity suppress_until>=6.2 taskid>=6.4 \
+     username name surname",
+);
+pub(super) static SUPPRESSION: Object = plain("maintenanceid suppress_until userid>=6.2");
+pub(super) static TAG: Object = plain("tag value automatic>=6.2");
+pub(super) static VALUE_MAP: Object = plain("valuemapid name mappings uuid");
+pub(super) static DISCOVERY: Object =
+    plain("parent_itemid parent_hostid parent_triggerid parent_graphid lastcheck ts_delete");
+pub(super) static SHARE: Object = plain("userid usrgrpid permission");
+
+pub(super) static INVENTORY: Object = plain(
+    "type type_full name alias os os_full os_short serialno_a serialno_b tag asset_tag macaddress_a macaddress_b \
+     hardware hardware_full software software_full software_app_a software_app_b software_app_c software_app_d \
+     software_app_e contact location location_lat location_lon notes chassis model hw_arch vendor contract_number \
+     installer_name deployment_status url_a url_b url_c host_networks host_netmask host_router oob_ip oob_netmask \
+     oob_router date_hw_purchase date_hw_install date_hw_expiry date_hw_decomm site_address_a site_address_b \
+     site_address_c site_city site_state site_country site_zip site_rack site_notes poc_1_name poc_1_email \
+     poc_1_phone_a poc_1_phone_b poc_1_cell poc_1_screen poc_1_notes poc_2_name poc_2_email poc_2_phone_a \
+     poc_2_phone_b poc_2_cell poc_2_screen poc_2_notes",
+);

@@ -1,0 +1,76 @@
+//! Masks the credentials in one row.
+
+use serde_json::Value;
+
+use super::{
+    Row,
+    objects::{Object, Role},
+};
+use crate::domain::{
+    boundary::{MASK, is_secret_name, mask_json, mask_key, names_secret_macro},
+    version::Version,
+};
+
+const JAVASCRIPT_STEP: &str = "21";
+const SNMP_SETTINGS: [&str; 6] =
+    ["version", "bulk", "max_repetitions", "securitylevel", "authprotocol", "privprotocol"];
+const AUDITED_SETTINGS: [&str; 8] =
+    ["status", "priority", "delay", "history", "trends", "value_type", "units", "manual_close"];
+
+pub(super) fn text<'a>(row: &'a Row, field: &str) -> &'a str {
+    row.get(field).and_then(Value::as_str).unwrap_or_default()
+}
+
+/// Changes a field if the row has it.
+pub(super) fn rewrite(row: &mut Row, field: &str, change: impl FnOnce(&str) -> String) {
+    if let Some(Value::String(text)) = row.get_mut(field) {
+        *text = change(text);
+    }
+}
+
+pub(super) fn mask_row(row: &mut Row, object: &Object, version: Version) {
+    let mut secret: Vec<_> = object.secrets.at(version).collect();
+    match object.role {
+        Role::Item => {
+            rewrite(row, "key_", mask_key);
+            let name = text(row, "name").to_owned();
+            if names_secret_macro(&name) {
+                rewrite(row, "name_resolved", |_| name);
+            }
+        }
+        Role::Macro if is_secret_name(text(row, "macro")) => secret.push("value"),
+        Role::Preprocessing if text(row, "type") == JAVASCRIPT_STEP => secret.push("params"),
+        Role::Interface => {
+            let details = row.get_mut("details").and_then(Value::as_object_mut).into_iter().flatten();
+            details.filter(|(name, _)| !SNMP_SETTINGS.contains(&name.as_str())).for_each(|(_, value)| hide(value));
+        }
+        Role::Audit => rewrite(row, "details", mask_audit_details),
+        _ => {}
+    }
+    for (field, value) in row {
+        if secret.contains(&field.as_str()) { hide(value) } else { mask_json(value) }
+    }
+}
+
+/// An empty value stays: that nothing is set is no secret.
+fn hide(value: &mut Value) {
+    if *value != "" && value.as_array().is_none_or(|list| !list.is_empty()) {
+        *value = MASK.into();
+    }
+}
+
+/// Keeps which fields changed, and the values of a few harmless ones.
+fn mask_audit_details(details: &str) -> String {
+    let Ok(mut changes) = serde_json::from_str::<Row>(details) else {
+        return if details.is_empty() { String::new() } else { MASK.to_owned() };
+    };
+    for (path, change) in &mut changes {
+        if !path.split_once('.').is_some_and(|(_, field)| AUDITED_SETTINGS.contains(&field)) {
+            match change.as_array_mut() {
+                Some(action_and_values) => action_and_values.iter_mut().skip(1).for_each(hide),
+                None => hide(change),
+            }
+        }
+    }
+    Value::Object(changes).to_string()
+}

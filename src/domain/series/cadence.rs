@@ -1,0 +1,138 @@
+//! How often an item is meant to store a value.
+
+use crate::domain::time::{HOUR, MINUTE, parse_seconds};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Schedule {
+    pub collection: Collection,
+    /// Zabbix's update interval: a length of time or a macro, then any flexible and scheduled intervals.
+    pub delay: String,
+    pub throttle: Throttle,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Collection {
+    #[default]
+    Polled,
+    /// A trapper or an SNMP trap.
+    Pushed,
+    Dependent,
+}
+
+/// Preprocessing that discards unchanged values.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Throttle {
+    #[default]
+    None,
+    OnChange,
+    Heartbeat(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cadence {
+    /// A value at least once in this many seconds.
+    Every(i64),
+    /// Regular, but the settings do not say how.
+    Observed,
+    /// Silence means nothing.
+    None,
+}
+
+impl Schedule {
+    pub fn uses_macros(&self) -> bool {
+        let in_heartbeat = matches!(&self.throttle, Throttle::Heartbeat(text) if text.contains("{$"));
+        in_heartbeat || self.delay.contains("{$")
+    }
+
+    /// `value_of` looks up a user macro.
+    pub fn cadence<'a>(&'a self, value_of: impl Fn(&str) -> Option<&'a str>) -> Cadence {
+        let resolve = |text: &'a str| if text.starts_with("{$") { value_of(text) } else { Some(text) };
+        let polling = match self.collection {
+            Collection::Pushed => return Cadence::None,
+            Collection::Dependent => Cadence::Observed,
+            Collection::Polled => polling(&self.delay, resolve),
+        };
+        match (&self.throttle, polling) {
+            (Throttle::None, _) | (_, Cadence::None) => polling,
+            (Throttle::OnChange, _) => Cadence::None,
+            (Throttle::Heartbeat(text), _) => match (resolve(text.trim()).and_then(parse_seconds), polling) {
+                // The heartbeat lets the next poll through.
+                (Some(beat), Cadence::Every(poll)) => Cadence::Every(((beat + poll - 1) / poll).max(1) * poll),
+                (Some(beat @ 1..), _) => Cadence::Every(beat),
+                // The spacing that is observed is that of the changes, not of the heartbeat.
+                _ => Cadence::None,
+            },
+        }
+    }
+
+    /// The spacing to expect when sizing a read. Reads adapt if it is wrong.
+    pub fn likely_spacing(&self) -> i64 {
+        match (self.collection, polling(&self.delay, Some)) {
+            (Collection::Polled, Cadence::Every(seconds)) => seconds,
+            _ => MINUTE,
+        }
+    }
+}
+
+fn polling<'a>(delay: &'a str, resolve: impl Fn(&'a str) -> Option<&'a str>) -> Cadence {
+    let mut parts = delay.split(';').map(str::trim);
+    let Some(base) = parts.next().and_then(&resolve).and_then(parse_seconds) else { return Cadence::Observed };
+    let (flexible, scheduled): (Vec<_>, Vec<_>) =
+        parts.partition(|part| part.contains('/') && !part.starts_with(char::is_alphabetic));
+    let flexible = flexible.iter().map(|part| resolve(part.split('/').next()?).and_then(parse_seconds));
+    let Some(flexible) = flexible.collect::<Option<Vec<_>>>() else { return Cadence::Observed };
+    match (base, &scheduled[..]) {
+        // Collection pauses by design, at night for instance.
+        _ if flexible.contains(&0) => Cadence::None,
+        (1.., _) => Cadence::Every(flexible.into_iter().fold(base, i64::max)),
+        (_, []) => Cadence::None,
+        (_, [only]) if let Some(step) = scheduled_step(only) => Cadence::Every(step),
+        _ if scheduled.iter().any(|part| part.contains(['-', ','])) => Cadence::None,
+        _ => Cadence::Observed,
+    }
+}
+
+/// `m/10` and the like, also with the whole range spelled out.
+fn scheduled_step(interval: &str) -> Option<i64> {
+    let (unit, step) = interval.split_once('/')?;
+    let unit = match unit {
+        "s" | "s0-59" => 1,
+        "m" | "m0-59" => MINUTE,
+        "h" | "h0-23" => HOUR,
+        _ => return None,
+    };
+    step.parse::<u8>().ok().filter(|step| *step > 0).map(|step| i64::from(step) * unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cadence(delay: &str, throttle: Throttle) -> Cadence {
+        let schedule = Schedule { collection: Collection::Polled, delay: delay.to_owned(), throttle };
+        schedule.cadence(|name| (name == "{$POLL}").then_some("5m"))
+    }
+
+    #[test]
+    fn intervals_give_the_longest_spacing_that_is_intended() {
+        for (delay, expected) in [
+            ("30", Cadence::Every(30)),
+            ("{$POLL}", Cadence::Every(300)),
+            ("{$UNSEEN}", Cadence::Observed),
+            ("0s;m/10", Cadence::Every(600)),
+            ("1m;10m/6-7,00:00-24:00", Cadence::Every(600)),
+            ("1m;{$POLL}/{$NIGHT}", Cadence::Every(300)),
+            ("1m;0/6-7,00:00-24:00", Cadence::None),
+            ("0;wd1-5h9-18", Cadence::None),
+            ("0;h9", Cadence::Observed),
+        ] {
+            assert_eq!(cadence(delay, Throttle::None), expected, "{delay}");
+        }
+    }
+
+    #[test]
+    fn a_heartbeat_is_rounded_up_to_a_poll() {
+        assert_eq!(cadence("7m", Throttle::Heartbeat("10m".to_owned())), Cadence::Every(840));
+        assert_eq!(cadence("1m", Throttle::OnChange), Cadence::None);
+    }
+}

@@ -1,0 +1,17 @@
+//! The series engine: which rows to read for a window, and what they add up to.
+
+mod buckets;
+mod cadence;
+mod coverage;
+mod direction;
+mod notes;
+mod plan;
+mod summary;
+mod tally;
+
+pub use buckets::Aggregation;
+pub use cadence::{Cadence, Collection, Schedule, Throttle};
+pub use direction::Direction;
+pub use plan::{DataSource, Plan, Reads, Source, Stored};
+pub use summary::Series;
+pub use tally::{Point, Tally};

@@ -1,0 +1,66 @@
+//! The window policy: a window exists only once it was accepted, and is never shortened to fit.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{DAY, HOUR, Span, Time, Zone};
+use crate::domain::{
+    error::{Code, Result},
+    limits::Limits,
+    text::duration,
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Policy {
+    #[default]
+    Standard,
+    LongTermCapacity,
+}
+
+impl Policy {
+    pub fn longest(self, limits: &Limits) -> i64 {
+        match self {
+            Self::Standard => limits.window_hours * HOUR,
+            Self::LongTermCapacity => limits.long_term_days * DAY,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Window {
+    span: Span,
+    ended_at_now: bool,
+}
+
+impl Window {
+    /// `to` defaults to now. `way_out` is the advice for a window that is too long.
+    pub fn accept(from: Time, to: Option<Time>, now: Time, longest: i64, zone: &Zone, way_out: &str) -> Result<Self> {
+        if let Some(to) = to.filter(|to| *to <= from && from <= now) {
+            let (from, to) = (zone.local(from), zone.local(to));
+            return Err(Code::InvalidTimeRange.error(format!("time_from ({from}) must be before time_to ({to}).")));
+        }
+        if from >= now {
+            let (from, local_now) = (zone.local(from), zone.local(now));
+            let message = format!("time_from ({from}) is not in the past: it is now {local_now}. Try now-1h.");
+            return Err(Code::FutureTimeLimitExceeded.error(message).with("now", now));
+        }
+        let span = Span::new(from, to.unwrap_or(now).min(now));
+        if span.seconds() > longest {
+            let limit = if longest % DAY == 0 { duration(longest) } else { format!("{}h", longest / HOUR) };
+            let excess = duration(span.seconds() - longest);
+            let message = format!("The window is {excess} longer than the limit of {limit}. {way_out}");
+            return Err(Code::TimeRangeLimitExceeded.error(message).with("limit_seconds", longest));
+        }
+        Ok(Self { span, ended_at_now: to.is_some_and(|to| to > now) })
+    }
+
+    pub fn span(self) -> Span {
+        self.span
+    }
+
+    /// Whether the window that was asked for reached into the future.
+    pub fn ended_at_now(self) -> bool {
+        self.ended_at_now
+    }
+}

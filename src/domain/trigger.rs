@@ -1,0 +1,79 @@
+//! Triggers.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    event::{Severity, Tag},
+    host::Host,
+    ids::{ItemId, TriggerId},
+    item::Item,
+};
+
+/// The lists, and all text but the description, are filled only when the query asked for them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Trigger {
+    pub id: TriggerId,
+    /// As configured when it comes from Zabbix; expanded as far as is safe once it has passed the boundary.
+    pub text: TriggerText,
+    /// As Zabbix expanded it. The boundary consumes this.
+    pub expanded: Option<TriggerText>,
+    pub severity: Severity,
+    pub enabled: bool,
+    pub in_problem: bool,
+    /// Why the trigger is in the unknown state.
+    pub error: Option<String>,
+    pub manual_close: bool,
+    /// Whether the boundary withheld a part of it.
+    pub spans_ceiling: bool,
+    pub hosts: Vec<Host>,
+    pub items: Vec<Item>,
+    pub functions: Vec<Function>,
+    pub depends_on: Vec<Dependency>,
+    pub tags: Vec<Tag>,
+}
+
+/// May be a trigger outside the ceiling, so it is only ever shown after being read itself.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Dependency {
+    pub id: TriggerId,
+    pub in_problem: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TriggerText {
+    pub description: String,
+    /// Replaces the description as the name of events, if set.
+    pub event_name: String,
+    pub expression: String,
+    pub recovery_expression: String,
+    pub comments: String,
+    pub operational_data: String,
+    pub url: String,
+}
+
+impl TriggerText {
+    pub fn event_template(&self) -> &str {
+        if self.event_name.is_empty() { &self.description } else { &self.event_name }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Function {
+    pub function_id: String,
+    pub item_id: ItemId,
+    pub function: String,
+    /// `$` stands for the item.
+    pub parameter: String,
+}
+
+impl Trigger {
+    pub fn evidence_id(&self) -> String {
+        format!("zbx:trigger:{}", self.id)
+    }
+
+    /// Whether Zabbix evaluates it: the frontend hides the problems of any other.
+    pub fn is_monitored(&self) -> bool {
+        self.enabled && self.hosts.iter().all(|host| host.monitored)
+    }
+}
