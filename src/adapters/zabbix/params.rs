@@ -165,7 +165,8 @@ pub fn triggers(query: &TriggerQuery) -> Value {
         .fields("selectHosts", "hostid host name status")
         .fields("selectDependencies", "triggerid value")
         .fields("selectTags", only_if(query.detail >= TriggerDetail::Named, "tag value"))
-        .fields("selectFunctions", only_if(full, "functionid itemid function parameter"))
+        // Zabbix leaves `function` out of a list of fields.
+        .set_if(full, "selectFunctions", "extend")
         .done()
 }
 

@@ -230,7 +230,8 @@ impl RawPlan {
         if count_only {
             shape.shown.truncate(1);
         }
-        let sent = if extend { json!("extend") } else { json!(self.fields_to_read(&shape)) };
+        // Zabbix leaves a function's name out of a list of fields.
+        let sent = if extend || select.key == "functions" { json!("extend") } else { json!(self.fields_to_read(&shape)) };
         self.nested.push(Nested { name, select, shape, count_only });
         Ok(Some(sent))
     }
