@@ -123,14 +123,13 @@ impl ZabbixPort for Session {
         let from = |detail| size.filter(|_| query.detail >= detail);
         let (configured, expanded, ids) =
             (params::triggers(&query), params::expanded_triggers(&query), query.ids.clone().unwrap_or_default());
-        let (mut triggers, expanded, items) =
-            futures::try_join!(
-                self.rows::<TriggerRow, Trigger>("trigger.get", size, move |_| configured.clone()),
-                self.rows::<TextRow, TextRow>("trigger.get", from(TriggerDetail::Named), move |_| expanded.clone()),
-                self.rows::<ItemRow, Item>("item.get", from(TriggerDetail::Full), move |version| {
-                    params::items_of_triggers(&ids, version)
-                }),
-            )?;
+        let (mut triggers, expanded, items) = futures::try_join!(
+            self.rows::<TriggerRow, Trigger>("trigger.get", size, move |_| configured.clone()),
+            self.rows::<TextRow, TextRow>("trigger.get", from(TriggerDetail::Named), move |_| expanded.clone()),
+            self.rows::<ItemRow, Item>("item.get", from(TriggerDetail::Full), move |version| {
+                params::items_of_triggers(&ids, version)
+            }),
+        )?;
         let mut expanded: HashMap<_, _> = expanded.into_iter().map(|row| (row.triggerid, row)).collect();
         for trigger in &mut triggers {
             trigger.expanded = expanded.remove(&trigger.id).map(Into::into);

@@ -19,6 +19,8 @@ pub async fn read_series(scope: &Scope<'_>, items: Vec<Item>, plan: Plan, most_p
         return Err(Code::UnsupportedValueType.error(message).with("item_id", item.id));
     }
     let distinct = items.iter().unique_by(|item| item.id).cloned().collect_vec();
+    let plan =
+        if items.len() <= scope.site.limits.items_per_call { plan.expecting_late_trends(scope.now) } else { plan };
     let rows_of = |item: &Item| expected_rows(item, &plan.first_reads(item.value_type));
     let series = in_groups(scope, &distinct, rows_of, |items| read_group(scope, items, plan, most_points)).await?;
     if distinct.len() == items.len() {

@@ -231,7 +231,8 @@ impl RawPlan {
             shape.shown.truncate(1);
         }
         // Zabbix leaves a function's name out of a list of fields.
-        let sent = if extend || select.key == "functions" { json!("extend") } else { json!(self.fields_to_read(&shape)) };
+        let sent =
+            if extend || select.key == "functions" { json!("extend") } else { json!(self.fields_to_read(&shape)) };
         self.nested.push(Nested { name, select, shape, count_only });
         Ok(Some(sent))
     }

@@ -43,6 +43,8 @@ pub struct Plan {
     policy: Policy,
     /// Whether even a short window is read from trends.
     hourly: bool,
+    /// From here on history is read at once, since trends may not be written yet.
+    unsettled: Time,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -102,7 +104,7 @@ impl Plan {
             let message = format!("{cause} reads hourly trends, so {aggregation} is too fine. Use 1h, 6h or 1d.");
             return Err(Code::AggregationTooFine.error(message));
         }
-        Ok(Self { span, aggregation, source, policy, hourly: false })
+        Ok(Self { span, aggregation, source, policy, hourly: false, unsettled: span.to })
     }
 
     /// For tools that read many items or a long past, and need nothing finer than an hour.
@@ -113,7 +115,18 @@ impl Plan {
     /// For tools that choose their own buckets.
     pub fn automatic(window: Window, aggregation: Aggregation) -> Self {
         let (source, policy) = (DataSource::Auto, Policy::LongTermCapacity);
-        Self { span: window.span(), aggregation, source, policy, hourly: false }
+        Self { span: window.span(), aggregation, source, policy, hourly: false, unsettled: window.span().to }
+    }
+
+    /// Spends a few hours of history to save the round trip that a late trend hour would cost. For few items.
+    #[must_use]
+    pub fn expecting_late_trends(self, now: Time) -> Self {
+        Self { unsettled: now - TRENDS_LAG, ..self }
+    }
+
+    /// The whole hours for which the first reads rely on trends alone.
+    fn settled_hours(&self) -> Span {
+        self.span.intersect(Span::new(self.span.from, self.unsettled)).whole_hours()
     }
 
     pub fn is_short(span: Span) -> bool {
@@ -137,7 +150,8 @@ impl Plan {
         if self.preferred(value_type) == Source::History || hours.is_empty() {
             return Reads { history: vec![self.span], ..Reads::default() };
         }
-        let edges = [Span::new(self.span.from, hours.from), Span::new(hours.to, self.span.to)];
+        let settled = self.settled_hours();
+        let edges = [Span::new(self.span.from, settled.from), Span::new(settled.to.max(settled.from), self.span.to)];
         Reads { history: Span::merge(edges, 0), probes: Vec::new(), trends: Some(hours) }
     }
 
@@ -156,13 +170,19 @@ impl Plan {
         }
         let written = |hour: &Span| stored.hours.binary_search_by_key(&hour.from, |row| row.start).is_ok();
         let wanted = |hour: &Span| self.source == DataSource::Auto || hour.to + TRENDS_LAG >= hours.to;
-        let holes = hours.slices(HOUR).filter(|hour| !written(hour) && wanted(hour));
+        let settled = self.settled_hours();
+        let holes = settled.slices(HOUR).filter(|hour| !written(hour) && wanted(hour));
         let mut budget = source_limit.saturating_sub(stored.samples.len());
         // Newest first, since history is kept for less time than trends.
-        let truncated = stored.hours.iter().rev().filter(|hour| truncation_matters(hour)).map_while(|hour| {
-            budget = budget.checked_sub(hour.count as usize)?;
-            Some(hour.span())
-        });
+        let truncated = stored
+            .hours
+            .iter()
+            .rev()
+            .filter(|hour| settled.contains(hour.start) && truncation_matters(hour))
+            .map_while(|hour| {
+                budget = budget.checked_sub(hour.count as usize)?;
+                Some(hour.span())
+            });
         let spans = few(holes.chain(truncated).collect());
         let has_trends = |span: &Span| stored.hours.iter().any(|hour| span.contains(hour.start));
         let (history, probes) = spans.into_iter().partition(has_trends);

@@ -59,6 +59,7 @@ pub(super) struct Baseline<'a> {
     pub hours: &'a [TrendHour],
     window: Span,
     truncated: bool,
+    hourly_count: f64,
     pub usual: f64,
     /// Half the range of a typical hour.
     pub noise: f64,
@@ -71,6 +72,7 @@ impl<'a> Baseline<'a> {
         let baseline = Self {
             usual: median(recent.iter().map(|hour| hour.avg.as_f64()))?,
             noise: median(hours.iter().map(|hour| hour.max.minus(hour.min)))? / 2.0,
+            hourly_count: median(hours.iter().map(|hour| f64::from(hour.count)))?,
             hours,
             window,
             truncated,
@@ -93,8 +95,12 @@ impl<'a> Baseline<'a> {
     }
 
     pub fn reach(&self, probe: Probe) -> Reach {
-        let farthest =
-            |hours: &[TrendHour], from: f64| largest(hours.iter().map(|hour| probe.sign * (probe.read(hour) - from)));
+        // The mean of a few minutes, as at the window's edge, swings wider than that of an hour.
+        let counts =
+            |hour: &&TrendHour| probe.measure == Measure::Extreme || f64::from(hour.count) >= self.hourly_count / 2.0;
+        let farthest = |hours: &[TrendHour], from: f64| {
+            largest(hours.iter().filter(counts).map(|hour| probe.sign * (probe.read(hour) - from)))
+        };
         // A daily cycle and steady growth both show as a move that every day makes from its own hours before.
         let daily_move = median(self.earlier_days().filter_map(|day| {
             let before = self.during(Span::new(day.from - (RECENT - HOUR), day.from + HOUR));

@@ -18,6 +18,8 @@ use crate::domain::{
 /// The score of an item that had only ever been zero, which gives no yardstick.
 const FROM_ZERO: f64 = 20.0;
 const COUNTER_RESET: f64 = 10.0;
+/// Hourly figures can understate a change, so screening lets more through than is listed.
+const LEEWAY: f64 = 0.8;
 /// A counter has changed only if it outran its fastest hour this many times over, for the whole window.
 const COUNTER_SLACK: f64 = 2.0;
 
@@ -31,13 +33,18 @@ pub fn needs_a_closer_look(item: &Item, stored: &Stored, window: Span) -> bool {
     }
     let counter = baseline.counter_pace().is_some();
     let reset = past.last().into_iter().chain(present).tuple_windows().any(|(a, b)| b.min.compare(a.max).is_lt());
-    (counter && reset)
-        || Probe::all().any(|probe| {
-            let went = largest(present.iter().map(|hour| probe.sign * (probe.read(hour) - baseline.usual)));
-            // An hour of change may be split over two trend hours.
-            let leeway = if probe.measure == Measure::Mean { 0.5 } else { 0.8 };
-            went.is_some_and(|went| went > leeway * UNUSUAL * baseline.reach(probe).comparable)
-        })
+    let lead_in = &hours[past.len().saturating_sub(1)..];
+    let stands_out = |probe: Probe| {
+        let went = lead_in.iter().map(|hour| probe.sign * (probe.read(hour) - baseline.usual)).collect_vec();
+        // An hour of change may be split over two trend hours: add up what both have over their neighbours.
+        let joined = (2..went.len()).filter(|_| probe.measure == Measure::Mean).map(|at| {
+            let around = (went[at - 2] + went.get(at + 1).unwrap_or(&went[at - 2])) / 2.0;
+            went[at - 1] + went[at] - around
+        });
+        let farthest = largest(went.iter().skip(1).copied().chain(joined));
+        farthest.is_some_and(|went| went > LEEWAY * UNUSUAL * baseline.reach(probe).comparable)
+    };
+    (counter && reset) || Probe::all().any(stands_out)
 }
 
 /// `stored` holds the trends of the past week, and history from some hours before the window to its end.
