@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Outcome, Wired, call::print};
 use crate::{
     domain::{boundary::Ceiling, host::Group, raw_query::METHODS, version::Version},
-    ports::{GroupQuery, HostDetail, HostQuery, ZabbixError, ZabbixPort, ZabbixResult},
+    ports::{HostDetail, HostQuery, ZabbixError, ZabbixPort, ZabbixResult},
 };
 
 const NEEDED: [&str; 6] = ["host.get", "event.get", "trigger.get", "item.get", "history.get", "trend.get"];
@@ -138,7 +138,7 @@ async fn methods(zabbix: &dyn ZabbixPort, raw_methods: &[&'static str], report: 
 async fn groups(zabbix: &dyn ZabbixPort, ceiling: &Ceiling, report: &mut Report) -> ZabbixResult<()> {
     let hosts = zabbix.hosts(HostQuery { detail: HostDetail::Groups, ..HostQuery::default() }).await?;
     let of_hosts = || hosts.iter().flat_map(|host| &host.groups);
-    let (listed, sees_empty_groups) = match zabbix.groups(GroupQuery::default()).await {
+    let (listed, sees_empty_groups) = match zabbix.groups().await {
         Err(ZabbixError::Denied(_)) => (Vec::new(), false),
         groups => (groups?, true),
     };

@@ -30,7 +30,8 @@ pub trait ClockPort: Send + Sync {
 pub trait ZabbixPort: Send + Sync {
     async fn version(&self) -> ZabbixResult<Version>;
 
-    async fn groups(&self, query: GroupQuery) -> ZabbixResult<Vec<Group>>;
+    /// Every host group, in order of name.
+    async fn groups(&self) -> ZabbixResult<Vec<Group>>;
 
     /// In order of visible name.
     async fn hosts(&self, query: HostQuery) -> ZabbixResult<Vec<Host>>;

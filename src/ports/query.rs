@@ -8,12 +8,6 @@ use crate::domain::{
 };
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct GroupQuery {
-    pub ids: Option<Vec<GroupId>>,
-    pub names: Option<Vec<String>>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
 pub struct HostQuery {
     pub ids: Option<Vec<HostId>>,
     pub groups: Option<Vec<GroupId>>,
@@ -185,7 +179,6 @@ macro_rules! matches_nothing {
 }
 
 matches_nothing! {
-    GroupQuery: ids names;
     HostQuery: ids groups;
     ItemQuery: ids hosts groups called containing;
     TriggerQuery: ids hosts groups tags;

@@ -133,13 +133,8 @@ impl ZabbixPort for MemoryZabbix {
         Ok(Version(7, 0))
     }
 
-    async fn groups(&self, query: GroupQuery) -> ZabbixResult<Vec<Group>> {
-        let groups = self
-            .estate
-            .groups
-            .iter()
-            .filter(|group| allows(&query.ids, &group.group_id) && allows(&query.names, &group.name));
-        Ok(groups.sorted_by_key(|group| &group.name).cloned().collect())
+    async fn groups(&self) -> ZabbixResult<Vec<Group>> {
+        Ok(self.estate.groups.iter().sorted_by_key(|group| &group.name).cloned().collect())
     }
 
     async fn hosts(&self, query: HostQuery) -> ZabbixResult<Vec<Host>> {

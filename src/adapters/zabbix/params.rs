@@ -77,9 +77,8 @@ fn output(fields: &[&str]) -> Params {
     Params::default().fields("output", &fields.join(" "))
 }
 
-pub fn groups(query: &GroupQuery) -> Value {
-    let by_name = query.names.as_ref().map(|names| json!({"name": names}));
-    output(&["groupid name"]).set("groupids", &query.ids).set("filter", by_name).set("sortfield", "name").done()
+pub fn groups() -> Value {
+    output(&["groupid name"]).set("sortfield", "name").done()
 }
 
 pub fn hosts(query: &HostQuery, version: Version) -> Value {

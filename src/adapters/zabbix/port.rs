@@ -77,9 +77,8 @@ impl ZabbixPort for Session {
         self.rpc.version().await
     }
 
-    async fn groups(&self, query: GroupQuery) -> ZabbixResult<Vec<Group>> {
-        let size = (!query.matches_nothing()).then_some(0);
-        self.rows::<GroupRow, _>("hostgroup.get", size, move |_| params::groups(&query)).await
+    async fn groups(&self) -> ZabbixResult<Vec<Group>> {
+        self.rows::<GroupRow, _>("hostgroup.get", Some(0), |_| params::groups()).await
     }
 
     async fn hosts(&self, query: HostQuery) -> ZabbixResult<Vec<Host>> {

@@ -15,7 +15,8 @@ use crate::{
     app::{Scope, scope::Scan},
     domain::{
         analysis::change::{
-            Change, LOOKBACK, RECENT, TEXT_LOOKBACK, TextWatch, Unjudged, Verdict, judge, needs_a_closer_look,
+            Change, LOOKBACK, RECENT, TEXT_LOOKBACK, TextWatch, Unjudged, Verdict, fold_shared_silences, judge,
+            needs_a_closer_look,
         },
         error::Result,
         ids::HostId,
@@ -79,6 +80,12 @@ pub async fn find(scope: &Scope<'_>, items: Vec<Item>, window: Span) -> Result<F
             Verdict::Changed(changes) => changed.push((item, changes)),
             Verdict::Unjudged(reason) => *not_judged_because.entry(reason).or_default() += 1,
         }
+    }
+    for (onset, count) in fold_shared_silences(&mut changed) {
+        scope.note(format!(
+            "{count} items went silent together at {}; one entry stands for them all.",
+            scope.site.zone.local(onset)
+        ));
     }
     changed.sort_by(|(a, of_a), (b, of_b)| of_b[0].score.total_cmp(&of_a[0].score).then(a.id.cmp(&b.id)));
     if not_judged_because.contains_key(&Unjudged::TooLittlePast) {

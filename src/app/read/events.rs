@@ -10,7 +10,7 @@ use crate::{
         error::Result,
         event::{Event, Recovery},
         ids::EventId,
-        time::{DAY, Span, Time},
+        time::{DAY, HOUR, Span, Time},
     },
     ports::{EventDetail, EventFilter, EventOrder, EventQuery, When},
 };
@@ -71,4 +71,33 @@ pub async fn open_during(
     events.reverse();
     date_recoveries(scope, events.iter_mut().collect(), known).await?;
     Ok((events, more))
+}
+
+/// The start of the oldest problem that has recovered. Housekeeping spares open ones, so they prove nothing.
+pub async fn known_since(scope: &Scope<'_>) -> Result<Option<Time>> {
+    let oldest =
+        EventQuery { filter: EventFilter::default(), order: EventOrder::Id, limit: 20, detail: EventDetail::Facts };
+    let problems = scope.events(oldest).await?;
+    let recovered =
+        problems.iter().filter(|problem| problem.recovery_id.is_some()).map(|problem| problem.started).min();
+    if recovered.is_some() || problems.is_empty() {
+        return Ok(recovered);
+    }
+    let first_recovery = scope.recoveries(EventFilter::default(), 1).await?.pop().map(|recovery| recovery.time);
+    Ok(first_recovery.or(problems.first().map(|problem| problem.started)))
+}
+
+/// Notes it if Zabbix may have dropped events of `span`. It keeps them for a day at the least.
+pub async fn note_expiry(scope: &Scope<'_>, span: Span) -> Result<()> {
+    if span.from < scope.now - DAY - 2 * HOUR {
+        match known_since(scope).await? {
+            Some(since) if since <= span.from => {}
+            Some(since) => scope.note(format!(
+                "The oldest event that Zabbix keeps is from {}. The time before is unknown, not quiet.",
+                scope.site.zone.local(since)
+            )),
+            None => scope.note("Zabbix keeps no events of the allowed hosts, so this period is unknown, not quiet."),
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::events::date_recoveries;
+use super::events::{date_recoveries, note_expiry};
 use crate::{
     app::Scope,
     domain::{
@@ -45,6 +45,9 @@ pub struct ProblemView {
     /// Triggers that it depends on and that are in the problem state now.
     #[serde(skip_serializing_if = "Option::is_none")]
     depends_on_trigger_ids: Option<Vec<TriggerId>>,
+    /// Whether it also involves a host outside the allowed groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partly_withheld: Option<bool>,
     evidence_id: String,
     url: String,
 }
@@ -57,7 +60,8 @@ pub async fn open_now(scope: &Scope<'_>, filter: EventFilter) -> Result<Problems
 /// The events have no names yet: `views` reads them for the few that are shown.
 pub async fn open_during(scope: &Scope<'_>, filter: EventFilter, span: Span) -> Result<Problems> {
     let all = |when| scope.all_events(EventFilter { when, ..filter.clone() }, identity);
-    let (mut events, earlier) = futures::try_join!(all(When::During(span)), all(When::OpenAt(span.from)))?;
+    let (mut events, earlier, ()) =
+        futures::try_join!(all(When::During(span)), all(When::OpenAt(span.from)), note_expiry(scope, span))?;
     events.extend(earlier);
     let ids = events.iter().map(|event| event.trigger_id).unique().collect();
     let triggers = scope.triggers_by_id(ids, TriggerDetail::Brief).await?;
@@ -66,6 +70,9 @@ pub async fn open_during(scope: &Scope<'_>, filter: EventFilter, span: Span) -> 
 
 pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<ProblemView>> {
     scope.note_withheld(problems.iter().map(|problem| &problem.trigger));
+    if problems.iter().any(|problem| problem.occurrences > 1) {
+        scope.note("Totals count triggers, and an entry's times are those of its latest occurrence. get_incident_report adds them all up.");
+    }
     let unnamed =
         problems.iter().filter(|problem| problem.latest.name.is_empty()).map(|problem| problem.latest.id).collect_vec();
     let (limit, filter) = (unnamed.len(), EventFilter { ids: Some(unnamed), ..EventFilter::default() });
@@ -96,6 +103,7 @@ pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<
             first_started_at: (occurrences > 1).then_some(first_started),
             symptom: latest.cause_id.map(|_| true),
             depends_on_trigger_ids: Some(depends_on).filter(|ids| !ids.is_empty()),
+            partly_withheld: trigger.spans_ceiling.then_some(true),
             evidence_id: latest.evidence_id(),
             url: scope.site.links.event(trigger.id, latest.id),
             name: names.remove(&latest.id).unwrap_or(latest.name),

@@ -1,6 +1,5 @@
 //! Host groups: names to ids, and the intersection with the ceiling.
 
-use futures::FutureExt;
 use itertools::Itertools;
 
 use super::{Scope, unless_denied};
@@ -13,7 +12,7 @@ use crate::{
         ids::{GroupId, HostId},
         names::{did_you_mean, nearest},
     },
-    ports::{EventFilter, GroupQuery, HostDetail, HostQuery},
+    ports::{EventFilter, HostDetail, HostQuery},
 };
 
 /// One host, some groups, or with neither, everything allowed.
@@ -66,61 +65,64 @@ impl Scope<'_> {
             groups.groups.iter().flatten().map(|name| self.site.hints.groups.get(name)).collect::<Option<Vec<_>>>();
         let guess =
             hinted.and_then(|named| self.ceiling.select(groups.group_ids.iter().flatten().copied().chain(named)).ok());
-        let ((selection, unseen), data) = self
+        let ((selection, caveats), data) = self
             .confirmed(guess.as_ref().map(among), self.select_groups(groups), |found| among(&found.0), read)
             .await?;
-        if !unseen.is_empty() {
-            self.note(format!("The Zabbix token sees no host group with the id {}.", unseen.iter().join(" or ")));
-        }
+        caveats.into_iter().for_each(|caveat| self.note(caveat));
         if !selection.excluded.is_empty() {
             self.note("The groups in excluded_group_ids are not allowed, and were left out.");
         }
         Ok((Chosen { among: among(&selection), host: None, excluded_group_ids: selection.excluded }, data))
     }
 
-    /// With the ids among them that the token cannot see.
-    async fn select_groups(&self, args: &GroupArgs) -> Result<(GroupSelection, Vec<GroupId>)> {
-        let ids = args.group_ids.clone().unwrap_or_default();
-        let allowed = ids.iter().copied().filter(|id| self.ceiling.allows(*id)).collect_vec();
-        let by_id = self.zabbix.groups(GroupQuery { ids: Some(allowed.clone()), names: None }).map(unless_denied);
-        let (visible, named) =
-            futures::try_join!(by_id, self.groups_named(args.groups.as_deref().unwrap_or_default()))?;
-        let is_unseen =
-            |id: &GroupId| visible.as_ref().is_some_and(|groups| groups.iter().all(|group| group.group_id != *id));
-        let selection = self.ceiling.select(ids.into_iter().chain(named))?;
-        let unseen = allowed.into_iter().filter(is_unseen).unique().collect_vec();
-        if unseen.len() == selection.inside.len() {
-            let message = "The Zabbix token sees no host group with such an id. find_hosts shows each host's groups.";
-            return Err(Code::HostGroupNotFound.error(message));
-        }
-        Ok((selection, unseen))
-    }
-
-    async fn groups_named(&self, names: &[String]) -> Result<Vec<GroupId>> {
-        let groups = self.visible_groups(GroupQuery { ids: None, names: Some(names.to_vec()) }).await?;
-        let mut ids = Vec::new();
-        for (place, name) in names.iter().enumerate() {
-            let Some(group) = groups.iter().find(|group| group.name == *name) else {
-                let allowed = self.visible_groups(GroupQuery { ids: self.ceiling.narrow(None), names: None }).await?;
-                let allowed = allowed.iter().filter(|group| self.ceiling.allows(group.group_id)).collect_vec();
+    /// With a note on each way in which the selection holds less than it seems to.
+    async fn select_groups(&self, args: &GroupArgs) -> Result<(GroupSelection, Vec<String>)> {
+        let (ids, names) = (args.group_ids.as_deref().unwrap_or_default(), args.groups.as_deref().unwrap_or_default());
+        let (visible, is_complete) = match unless_denied(self.zabbix.groups().await)? {
+            Some(groups) => (groups, true),
+            None if names.is_empty() => (Vec::new(), false),
+            // A role without `hostgroup.get` still sees the groups of its hosts.
+            None => {
+                let hosts = self.zabbix.hosts(HostQuery { detail: HostDetail::Groups, ..HostQuery::default() }).await?;
+                (hosts.into_iter().flat_map(|host| host.groups).unique_by(|group| group.group_id).collect(), false)
+            }
+        };
+        let allowed = visible.iter().filter(|group| self.ceiling.allows(group.group_id)).collect_vec();
+        let not_found = |message: String| {
+            Code::HostGroupNotFound.error(message).with("allowed_groups", &allowed[..allowed.len().min(50)])
+        };
+        let id_of = |(place, name): (usize, &String)| match visible.iter().find(|group| group.name == *name) {
+            Some(group) => {
+                self.site.hints.groups.insert(name.clone(), group.group_id);
+                Ok(group.group_id)
+            }
+            None => {
                 let hint = did_you_mean(&nearest(name, allowed.iter().map(|group| group.name.as_str())));
-                let message = format!("No host group has exactly the name in groups[{place}].{hint}");
-                return Err(Code::HostGroupNotFound
-                    .error(message)
-                    .with("allowed_groups", &allowed[..allowed.len().min(50)]));
-            };
-            self.site.hints.groups.insert(name.clone(), group.group_id);
-            ids.push(group.group_id);
-        }
-        Ok(ids)
-    }
+                Err(not_found(format!("No visible host group has exactly the name in groups[{place}].{hint}")))
+            }
+        };
+        let named: Vec<_> = names.iter().enumerate().map(id_of).try_collect()?;
+        let selection = self.ceiling.select(ids.iter().copied().chain(named))?;
 
-    /// A role without `hostgroup.get` still sees the groups of its hosts, so the answer may hold more than was asked.
-    async fn visible_groups(&self, query: GroupQuery) -> Result<Vec<Group>> {
-        if let Some(groups) = unless_denied(self.zabbix.groups(query).await)? {
-            return Ok(groups);
+        let (chosen, others): (Vec<&Group>, Vec<_>) =
+            allowed.iter().partition(|group| selection.inside.contains(&group.group_id));
+        if chosen.is_empty() && is_complete {
+            return Err(not_found("The Zabbix token sees no host group with such an id.".to_owned()));
         }
-        let hosts = self.zabbix.hosts(HostQuery { detail: HostDetail::Groups, ..HostQuery::default() }).await?;
-        Ok(hosts.into_iter().flat_map(|host| host.groups).unique_by(|group| group.group_id).collect())
+        let unseen = selection
+            .inside
+            .iter()
+            .filter(|id| is_complete && chosen.iter().all(|group| group.group_id != **id))
+            .join(" or ");
+        let is_subgroup =
+            |other: &&Group| chosen.iter().any(|group| other.name.starts_with(&format!("{}/", group.name)));
+        let subgroups =
+            others.into_iter().filter(is_subgroup).take(10).map(|group| format!("{:?}", group.name)).join(", ");
+        let caveats = [
+            (!unseen.is_empty()).then(|| format!("The Zabbix token sees no host group with the id {unseen}.")),
+            (!subgroups.is_empty())
+                .then(|| format!("Subgroups are not implied. To include them, add them to groups: {subgroups}.")),
+        ];
+        Ok((selection, caveats.into_iter().flatten().collect()))
     }
 }

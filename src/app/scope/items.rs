@@ -49,7 +49,10 @@ impl Scope<'_> {
         read: impl Fn(Item) -> Read,
     ) -> Result<(Host, T)> {
         let wanted = args.item_id.map(ItemRef::Id).or_else(|| args.item.clone().map(ItemRef::Called));
-        let missing = || Code::InvalidArgument.error("Give item or item_id.");
+        let missing = || {
+            Code::InvalidArgument
+                .error("Give item or item_id. list_relevant_metrics finds them, and names text items in its notes.")
+        };
         let read_one = |mut items: Vec<Item>| {
             let agrees = |item: &Item| args.item.as_ref().is_none_or(|name| item.is_called(name));
             let reading = items.pop().filter(agrees).map(&read);

@@ -2,10 +2,11 @@
 
 use super::prelude::*;
 use crate::{
-    app::read::events::{date_recoveries, likely_recoveries},
+    app::read::events::{date_recoveries, likely_recoveries, note_expiry},
     domain::{
         cursor::Cursor,
         event::{Acknowledgement, Event, Severity, Suppression, Tag},
+        time::DAY,
     },
     ports::{EventDetail, EventFilter, EventOrder, EventQuery, HostDetail, When},
 };
@@ -103,6 +104,11 @@ pub async fn list(scope: &Scope<'_>, args: ListArgs, selection: Selection) -> Re
     }
     if !selection.with_recoveries {
         scope.note("include_recovery is false, so recovered_at is null even where recovery_event_id shows a recovery.");
+    }
+    // Events that begin late in a long window may be all that housekeeping left.
+    let first = found.events.first().map_or(span.to, |event| event.started);
+    if pager.at.seen == 0 && (found.events.is_empty() || first - span.from > 7 * DAY) {
+        note_expiry(scope, span).await?;
     }
     match (found.total, found.already_open.len()) {
         (0, 0) => scope

@@ -38,8 +38,10 @@ pub struct Answer {
 struct ForecastView {
     item: ItemLink,
     verdict: Verdict,
-    /// The mean of the last hour that has data.
-    current: Option<Num>,
+    /// Of the last hour that has data.
+    last_hour_avg: Option<Num>,
+    /// The highest value in the window.
+    peak: Option<Num>,
     threshold: Option<f64>,
     change_per_day: Option<f64>,
     days_until: Option<f64>,
@@ -91,12 +93,14 @@ fn view(scope: &Scope<'_>, series: &Series, threshold: Option<f64>) -> ForecastV
         found.crossing.and_then(|days| days.latest),
     ];
     let [days_until, days_earliest, days_latest] = days.map(|days| days.map(|days| (days * 10.0).round() / 10.0));
-    let [date, date_earliest, date_latest] =
-        days.map(|days| days.map(|days| zone.date(scope.now + (days * DAY as f64) as i64)));
+    let [date, date_earliest, date_latest] = days.map(|days| {
+        days.filter(|_| days_latest != Some(0.0)).map(|days| zone.date(scope.now + (days * DAY as f64) as i64))
+    });
     ForecastView {
         item: ItemLink::new(scope, &series.item),
         verdict: found.verdict,
-        current: series.points.last().map(|point| point.avg),
+        last_hour_avg: series.points.last().map(|point| point.avg),
+        peak: series.total.map(|total| total.max.value),
         change_per_day: found.change_per_day.map(|change| significant(change, 6)),
         data_starts_at: found.since,
         evidence_id: metric_evidence(series.item.id, series.plan.span, Aggregation::Day),

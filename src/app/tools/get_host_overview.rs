@@ -12,13 +12,15 @@ use crate::{
         number::Num,
         series::Cadence,
         text::clip,
-        time::{DAY, MINUTE},
+        time::{DAY, HOUR, MINUTE},
         trigger::Trigger,
     },
     ports::{HostDetail, ItemParts, ItemQuery, TriggerDetail, TriggerQuery, TriggerState},
 };
 
 const MOST_LISTED: usize = 10;
+/// For a vital sign whose interval is not known.
+const STALE: i64 = 2 * HOUR;
 const ERROR_CHARACTERS: usize = 200;
 
 pub struct GetHostOverview;
@@ -30,6 +32,8 @@ pub struct Answer {
     url: String,
     now: Time,
     status: HostStatus,
+    /// Of everything, listed or not.
+    counts: Counts,
     groups: Vec<Group>,
     templates: Vec<Template>,
     tags: Vec<Tag>,
@@ -43,8 +47,6 @@ pub struct Answer {
     unsupported_items: Vec<Unsupported>,
     silent_items: Vec<Silent>,
     unknown_triggers: Vec<UnknownTrigger>,
-    /// Of everything, listed or not.
-    counts: Counts,
     partial: bool,
 }
 
@@ -64,6 +66,8 @@ struct Vital {
     sign: Sign,
     value: Option<Num>,
     age_seconds: Option<i64>,
+    /// Whether the item has stopped reporting, so that the value says nothing of the present.
+    stale: bool,
     #[serde(flatten)]
     item: ItemLink,
 }
@@ -132,7 +136,8 @@ impl Tool for GetHostOverview {
         let longest =
             [counts.problems, counts.suppressed, unsupported.len(), silent.len(), unknown.len()].into_iter().max();
         let partial = longest > Some(MOST_LISTED);
-        let vitals = vital_signs(&items).into_iter().map(|(sign, item)| vital(scope, sign, item)).collect_vec();
+        let vitals =
+            vital_signs(&items).into_iter().map(|(sign, item)| vital(scope, sign, item, &silent)).collect_vec();
         explain(scope, &host, &counts, &vitals, partial);
 
         let link = |item| ItemLink::new(scope, item);
@@ -174,10 +179,18 @@ fn listed<T, View>(all: Vec<T>, view: impl Fn(T) -> View) -> Vec<View> {
     all.into_iter().take(MOST_LISTED).map(view).collect()
 }
 
-fn vital(scope: &Scope<'_>, sign: Sign, item: &Item) -> Vital {
+fn vital(scope: &Scope<'_>, sign: Sign, item: &Item, silent: &[&Item]) -> Vital {
     let latest = item.latest_number();
     let age_seconds = latest.map(|latest| (scope.now - latest.time).max(0));
-    Vital { sign, value: latest.map(|latest| latest.value), age_seconds, item: ItemLink::new(scope, item) }
+    let stale = item.error.is_some()
+        || age_seconds.is_none_or(|age| age > STALE)
+        || silent.iter().any(|other| other.id == item.id);
+    if sign == Sign::CpuUtilization && item.key.contains('[') {
+        scope.note(
+            "cpu_utilization is the busiest of the host's CPU items, which may be one core or module: see its name.",
+        );
+    }
+    Vital { sign, value: latest.map(|latest| latest.value), age_seconds, stale, item: ItemLink::new(scope, item) }
 }
 
 /// Zabbix looks back a day for the last value, so an item slower than that cannot be judged. A log may just be quiet.
@@ -191,6 +204,10 @@ fn is_silent(item: &Item, cadence: Cadence, now: Time) -> bool {
 fn explain(scope: &Scope<'_>, host: &Host, counts: &Counts, vitals: &[Vital], partial: bool) {
     let notes = [
         (!host.monitored, "This host is disabled in Zabbix: nothing is watching it."),
+        (
+            2 * counts.silent_items > counts.enabled_items,
+            "Most items have stopped reporting: the host is not really being watched, and its values are old.",
+        ),
         (counts.enabled_items == 0, "This host has no enabled items, so having no problems proves nothing."),
         (host.templates.is_empty(), "No templates are shown: the host has none, or the Zabbix token may not see them."),
         (

@@ -8,6 +8,7 @@ use crate::{
         item::{Item, Reading},
         series::Aggregation,
         text::clip,
+        time::DAY,
     },
 };
 
@@ -33,7 +34,7 @@ pub struct Request {
     item: ItemArgs,
     #[serde(flatten)]
     window: WindowArgs,
-    /// Only values with this text, any case
+    /// Only values with this literal text, any case
     contains: Option<String>,
     /// changes: the first value, then each different one. patterns: similar lines folded and counted, rarest first
     #[serde(default)]
@@ -105,14 +106,7 @@ impl Tool for GetItemValues {
             scope.note(format!("{unfolded} lines were left out after {MOST_PATTERNS} different patterns. Shorten the window or use contains."));
         }
         if found.line_count == 0 {
-            scope.note(format!(
-                "No value matches in this window. The item's history retention is {}.",
-                item.history_retention
-            ));
-            scope.note_all([
-                (item.error.is_some(), "The item is not supported now."),
-                (!item.enabled, "The item is disabled."),
-            ]);
+            explain_empty(scope, &item, span).await?;
         }
         let (values, patterns, page) = if mode == Mode::Patterns {
             let (patterns, page) = pager.cut(found.patterns.rarest_first());
@@ -181,4 +175,23 @@ async fn read(
         found.value_count = if found.cut_at.is_some() { found.value_count } else { count };
     }
     Ok((item, found))
+}
+
+/// A log that has stopped must not read as a log without errors.
+async fn explain_empty(scope: &Scope<'_>, item: &Item, span: Span) -> Result<()> {
+    let lately = Span::new(span.from - 31 * DAY, span.to);
+    let (count, last) = futures::try_join!(scope.count_lines(item, span), scope.last_line(item, lately))?;
+    scope.note(match count {
+        0 => format!(
+            "The item has no values at all in this window. Its history retention is {}.",
+            item.history_retention
+        ),
+        _ => format!("None of the {count} values in this window has that text. contains is literal, not a pattern."),
+    });
+    if let Some(last) = last {
+        scope.note(format!("Its last value before the window's end came at {}.", scope.site.zone.local(last.time)));
+    }
+    scope
+        .note_all([(item.error.is_some(), "The item is not supported now."), (!item.enabled, "The item is disabled.")]);
+    Ok(())
 }

@@ -62,7 +62,7 @@ impl Tool for GetProblems {
     type Answer = Answer;
 
     async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
-        let mut pager = request.page.pager(25, scope.site.limits.events)?;
+        let mut pager = request.page.pager(20, scope.site.limits.events)?;
         let span = match (request.time_from, request.time_to) {
             (Some(time_from), time_to) => {
                 Some(pager.window(scope, &WindowArgs { time_from, time_to }, request.policy)?.span())

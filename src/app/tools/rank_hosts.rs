@@ -45,6 +45,7 @@ pub struct Request {
     item: String,
     #[serde(flatten)]
     window: WindowArgs,
+    /// growth: the rise over the whole window, in the item's unit
     #[serde(default)]
     by: By,
     #[serde(default)]
@@ -115,6 +116,9 @@ impl Tool for RankHosts {
         let (unit, items) = one_unit(scope, items, request.unit.as_deref())?;
         let with_unit = hosts_of(&items);
 
+        if items.len() > with_unit {
+            scope.note("Several items of a host match, and only the one that ranks first is shown.");
+        }
         let series = read_series(scope, items, plan, 0).await?;
         let scored = series.into_iter().filter_map(|series| Some((score(&series, by)?, series)));
         let in_order = scored.sorted_by(|(a, of_a), (b, of_b)| {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::{
     app::{
         Scope,
-        read::events::{likely_recoveries, recovery_times},
+        read::events::{known_since, likely_recoveries, recovery_times},
         scope::Among,
     },
     domain::{
@@ -18,7 +18,7 @@ use crate::{
         ids::{EventId, HostId, TriggerId},
         time::{Span, Time},
     },
-    ports::{EventDetail, EventFilter, EventOrder, EventQuery, HostQuery, When},
+    ports::{EventFilter, HostQuery, When},
 };
 
 pub struct Entry {
@@ -57,9 +57,15 @@ impl Entry {
     }
 }
 
-pub async fn read(scope: &Scope<'_>, among: Among, window: Span, before: Span) -> Result<Ledger> {
-    let all = |when| scope.all_events(EventFilter { when, ..among.events() }, Entry::of);
-    let filter = among.events();
+pub async fn read(
+    scope: &Scope<'_>,
+    among: Among,
+    min_severity: Option<Severity>,
+    window: Span,
+    before: Span,
+) -> Result<Ledger> {
+    let filter = EventFilter { severities: min_severity.map(Severity::and_above), ..among.events() };
+    let all = |when| scope.all_events(EventFilter { when, ..filter.clone() }, Entry::of);
     let (hosts, mut entries, previous, open, known, known_since) = futures::try_join!(
         scope.hosts(HostQuery { ids: among.hosts.clone(), groups: among.groups.clone(), ..HostQuery::default() }),
         all(When::During(window)),
@@ -92,18 +98,4 @@ pub async fn read(scope: &Scope<'_>, among: Among, window: Span, before: Span) -
         has_undated |= entry.recovery.is_some_and(|id| !times.contains_key(&id));
     }
     Ok(Ledger { hosts, entries, suppressed_count, disabled_count, known_since, has_undated })
-}
-
-/// The start of the oldest problem that has recovered. Housekeeping spares open ones, so they prove nothing.
-async fn known_since(scope: &Scope<'_>) -> Result<Option<Time>> {
-    let oldest =
-        EventQuery { filter: EventFilter::default(), order: EventOrder::Id, limit: 20, detail: EventDetail::Facts };
-    let problems = scope.events(oldest).await?;
-    let recovered =
-        problems.iter().filter(|problem| problem.recovery_id.is_some()).map(|problem| problem.started).min();
-    if recovered.is_some() || problems.is_empty() {
-        return Ok(recovered);
-    }
-    let first_recovery = scope.recoveries(EventFilter::default(), 1).await?.pop().map(|recovery| recovery.time);
-    Ok(first_recovery.or(problems.first().map(|problem| problem.started)))
 }

@@ -30,6 +30,8 @@ pub struct Request {
     groups: GroupArgs,
     #[serde(flatten)]
     window: WindowArgs,
+    /// Leave out lesser problems
+    min_severity: Option<Severity>,
     /// Triggers with any of these tags are outages. Default: severity average or more whose only scope tag is availability
     availability_tags: Option<Vec<TagFilter>>,
     #[serde(flatten)]
@@ -40,6 +42,9 @@ pub struct Request {
 pub struct Answer {
     #[serde(flatten)]
     window: WindowView,
+    /// Present if Zabbix has no events for the start of the window: the figures cover only the time since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events_begin_at: Option<Time>,
     totals: Totals,
     previous_period: Previous,
     /// Worst first.
@@ -60,8 +65,8 @@ struct Totals {
     still_open_count: usize,
     mttr_seconds: Option<i64>,
     by_severity: BTreeMap<Severity, usize>,
-    /// Null for a day before the oldest event kept.
-    by_day: BTreeMap<String, Option<usize>>,
+    /// Without the days before the oldest event kept.
+    by_day: BTreeMap<String, usize>,
     already_open_count: usize,
     hosts_affected: usize,
     suppressed_count: usize,
@@ -103,7 +108,7 @@ struct Noisy {
 impl Tool for GetIncidentReport {
     const NAME: &str = "get_incident_report";
     const DESCRIPTION: &str = "Exact incident statistics for a host, groups or everything allowed, over up to 400 days: \
-        counts, MTTR, the period before, worst hosts with availability, noisiest triggers. Use it for weekly and \
+        counts, MTTR, the period before, hosts by time in problems with their availability, noisiest triggers. Use it for weekly and \
         monthly reports and for uptime.";
     const TEMPORAL_SCOPE: TemporalScope = TemporalScope::Historical;
     type Request = Request;
@@ -113,9 +118,9 @@ impl Tool for GetIncidentReport {
         let mut pager = request.page.pager(10, 100)?;
         let span = pager.window(scope, &request.window, Limit::Long)?.span();
         let before = scope.site.zone.period_before(span);
-        let read = |among| ledger::read(scope, among, span, before);
+        let read = |among| ledger::read(scope, among, request.min_severity, span, before);
         let (chosen, ledger) = scope.among(&request.host, &request.groups, read).await?;
-        pager.bind((Self::NAME, &chosen.among))?;
+        pager.bind((Self::NAME, &chosen.among, request.min_severity))?;
 
         let known = Span::new(ledger.known_since.unwrap_or(span.to).max(span.from), span.to);
         let relevant = ledger
@@ -150,6 +155,7 @@ impl Tool for GetIncidentReport {
         let is_known = ledger.known_since.is_some_and(|since| since <= before.from);
         Ok(Answer {
             window: WindowView::new(scope, span),
+            events_begin_at: ledger.known_since.filter(|since| *since > span.from),
             totals: totals(scope, &ledger, span, known, by_host.len()),
             previous_period: Previous {
                 window_local: scope.site.zone.local_span(before),
@@ -193,7 +199,7 @@ fn totals(scope: &Scope<'_>, ledger: &Ledger, span: Span, known: Span, hosts_aff
         by_day: days
             .iter()
             .enumerate()
-            .map(|(place, day)| (scope.site.zone.date(day.from), count_of(place, day)))
+            .filter_map(|(place, day)| Some((scope.site.zone.date(day.from), count_of(place, day)?)))
             .collect(),
         already_open_count: ledger.entries.iter().filter(was_open).count(),
         suppressed_count: ledger.suppressed_count,

@@ -10,9 +10,13 @@ pub use baseline::{LOOKBACK, RECENT};
 pub use numeric::{judge, needs_a_closer_look};
 use schemars::JsonSchema;
 use serde::Serialize;
+pub use silence::fold_shared_silences;
 pub use text::{TEXT_LOOKBACK, TextWatch};
 
-use crate::domain::{number::Num, time::Time};
+use crate::domain::{
+    number::{Num, significant},
+    time::Time,
+};
 
 /// How many times farther than its past an item must go to be listed.
 const UNUSUAL: f64 = 1.5;
@@ -45,7 +49,7 @@ pub struct Change {
     pub ended_at: Option<Time>,
     pub usual: Option<Shown>,
     pub observed: Option<Shown>,
-    /// Lines of a new pattern, or changes of a text value.
+    /// Lines of a new pattern, changes of a text value, or items that went silent together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<usize>,
     pub score: f64,
@@ -71,7 +75,7 @@ pub enum Unjudged {
 impl Verdict {
     fn of(changes: impl IntoIterator<Item = Change>) -> Self {
         let mut changes: Vec<_> = changes.into_iter().collect();
-        changes.iter_mut().for_each(|change| change.score = crate::domain::number::significant(change.score, 3));
+        changes.iter_mut().for_each(|change| change.score = significant(change.score, 3));
         changes.sort_by(|a, b| b.score.total_cmp(&a.score));
         if changes.is_empty() { Self::Usual } else { Self::Changed(changes) }
     }

@@ -8,13 +8,43 @@ use crate::domain::{
     series::{Cadence, Stored, Throttle},
     stats::{largest, median},
     text::duration,
-    time::{DAY, HOUR, MINUTE, Span},
+    time::{DAY, HOUR, MINUTE, Span, Time},
 };
 
 const MISSED_VALUES: f64 = 5.0;
 /// Values that come at random leave long gaps by chance.
 const MISSED_RANDOM_VALUES: f64 = 20.0;
 const SHORTEST: i64 = 2 * MINUTE;
+/// More items than this, silent from about the same time, are one fact: the host or its agent stopped reporting.
+const FEW: usize = 5;
+const SAME_TIME: i64 = 10 * MINUTE;
+
+/// Leaves one change, with the count, for each silence that many items share, so that it cannot bury the rest.
+/// Returns when each such silence began, and how many items had it.
+pub fn fold_shared_silences(changed: &mut Vec<(Item, Vec<Change>)>) -> Vec<(Time, usize)> {
+    let silences = changed.iter().enumerate().filter_map(|(place, (_, changes))| {
+        Some((changes.iter().find(|change| change.kind == Kind::WentSilent)?.onset_at, place))
+    });
+    let (silences, mut shared) = (silences.sorted().collect_vec(), Vec::new());
+    let mut rest = &silences[..];
+    while let Some(&(onset, _)) = rest.first() {
+        let together;
+        (together, rest) = rest.split_at(rest.partition_point(|(time, _)| *time - onset <= SAME_TIME));
+        if together.len() > FEW {
+            // An item with no other change speaks for all, so that the silence has an entry of its own.
+            let speaker = together.iter().map(|(_, place)| *place).min_by_key(|place| changed[*place].1.len());
+            for &(_, place) in together {
+                changed[place].1.retain_mut(|change| {
+                    change.count = change.count.or((change.kind == Kind::WentSilent).then_some(together.len()));
+                    change.kind != Kind::WentSilent || Some(place) == speaker
+                });
+            }
+            shared.push((onset, together.len()));
+        }
+    }
+    changed.retain(|(_, changes)| !changes.is_empty());
+    shared
+}
 
 /// Whether the hours of the window hold fewer samples than the item's hours usually do.
 pub(super) fn hours_fall_short(baseline: &Baseline, present: &[TrendHour], stored: &Stored, window: Span) -> bool {
@@ -59,7 +89,8 @@ pub(super) fn find(
         usual: Some(Shown::Text(format!("a value every {}", duration(spacing as i64)))),
         observed: Some(Shown::Text(format!("none for {}", duration(gap.seconds())))),
         count: None,
-        score: UNUSUAL * gap.seconds() as f64 / tolerated,
+        // A longer silence is hardly stranger than a short one.
+        score: UNUSUAL * (1.0 + (gap.seconds() as f64 / tolerated).ln()),
     })
 }
 
