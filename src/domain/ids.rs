@@ -40,4 +40,4 @@ macro_rules! ids {
 }
 
 // Templates share the id space of hosts.
-ids!(HostId, GroupId, ItemId, TriggerId, EventId, MaintenanceId);
+ids!(HostId, GroupId, ItemId, TriggerId, EventId, GraphId, MaintenanceId);

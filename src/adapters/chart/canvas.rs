@@ -150,8 +150,8 @@ impl Canvas {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.pixels.width(), self.pixels.height());
         encoder.set_color(png::ColorType::Rgb);
-        encoder.set_deflate_compression(png::DeflateCompression::Level(1));
-        encoder.set_filter(png::Filter::Up);
+        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+        encoder.set_filter(png::Filter::NoFilter);
         let opaque: Vec<u8> =
             self.pixels.data().as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
         let mut writer = encoder.write_header()?;

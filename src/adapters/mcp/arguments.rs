@@ -98,6 +98,10 @@ fn coerce(value: Value, schema: &Object, path: &str) -> Result<Value> {
         ("object", value) if is_absent(&value) => Ok(Value::Null),
         ("object", value) => Err(invalid(&value, "a JSON object")),
         (_, Value::Array(mut members)) if members.len() == 1 => coerce(members.remove(0), schema, path),
+        // Spaces are part of a search: " 500 " is not "500".
+        (_, Value::String(text)) if path == "contains" && text.len() <= LONGEST_TEXT && !text.contains('\0') => {
+            Ok(text.into())
+        }
         (_, value) => scalar(&value, kind, schema).map_err(|expected| invalid(&value, &expected)),
     }
 }

@@ -32,9 +32,15 @@ impl Scope<'_> {
         let detail = query.detail;
         let mut events = self.zabbix.events(EventQuery { filter: self.confine(query.filter), ..query }).await?;
         let outsiders = self.outsiders(&events.iter().map(|event| &event.hosts).collect_vec()).await?;
+        let spanning =
+            events.iter().zip(&outsiders).filter(|(event, outsiders)| outsiders.any() && !event.tags.is_empty());
+        let spanning = spanning.map(|(event, _)| event.trigger_id).unique().collect();
+        let cleared = self.clear_triggers_by_id(spanning, TriggerDetail::Named).await?;
         for (event, outsiders) in events.iter_mut().zip(outsiders) {
             outsiders.release_event(event);
             if outsiders.any() && detail > EventDetail::Facts {
+                let trigger = cleared.iter().find(|clearance| clearance.released.id == event.trigger_id);
+                event.tags.retain(|tag| trigger.is_some_and(|trigger| trigger.admits_tag(&tag.tag, &tag.value)));
                 self.note_spanning();
             }
         }

@@ -76,7 +76,7 @@ impl Scope<'_> {
     }
 
     /// With a note on each way in which the selection holds less than it seems to.
-    async fn select_groups(&self, args: &GroupArgs) -> Result<(GroupSelection, Vec<String>)> {
+    pub(super) async fn select_groups(&self, args: &GroupArgs) -> Result<(GroupSelection, Vec<String>)> {
         let (ids, names) = (args.group_ids.as_deref().unwrap_or_default(), args.groups.as_deref().unwrap_or_default());
         let (visible, is_complete) = match unless_denied(self.zabbix.groups().await)? {
             Some(groups) => (groups, true),

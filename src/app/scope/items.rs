@@ -22,7 +22,7 @@ impl Scope<'_> {
     pub(in crate::app) async fn items(&self, query: ItemQuery) -> Result<Vec<Item>> {
         let groups = self.ceiling.narrow(query.groups.as_deref());
         let mut items = self.zabbix.items(ItemQuery { groups, ..query }).await?;
-        items.iter_mut().for_each(release_item);
+        items.iter_mut().for_each(|item| release_item(item, !self.ceiling.is_open()));
         Ok(items)
     }
 

@@ -1,18 +1,22 @@
 //! Raw queries: sends a plan, checks what its rows refer to, and releases them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{Scope, hosts::not_allowed, unless_denied};
 use crate::{
+    app::arguments::{GroupArgs, HostArgs},
     domain::{
+        boundary::Outsiders,
         error::{Code, Result},
-        ids::HostId,
+        host::HostName,
+        ids::{GraphId, HostId},
         raw_query::{Clearances, Confinement, Method, RawPlan, References, Released, Row, Setting},
     },
-    ports::{HostQuery, ItemQuery, TriggerDetail, ZabbixError},
+    ports::{HostDetail, HostQuery, ItemQuery, TriggerDetail, ZabbixError},
 };
 
 /// The most rows that are read in order to screen them here.
@@ -57,11 +61,28 @@ impl Scope<'_> {
         if plan.method.confinement == Confinement::Groups {
             // The groups that are sent confine it; the check only explains what is missing.
             let (hosts, outcome) = futures::join!(self.usable_hosts(&asked, plan.method), self.read_rows(plan.clone()));
-            return hosts.and(outcome);
+            let outcome = hosts.and(outcome)?;
+            if outcome.confined && outcome.released.rows.is_empty() && outcome.count.is_none_or(|count| count == 0) {
+                self.check_names(&plan).await?;
+            }
+            return Ok(outcome);
         }
         let usable = self.usable_hosts(&asked, plan.method).await?;
         plan.params.get_mut("hostids").into_iter().for_each(|ids| *ids = json!(usable));
         self.read_rows(plan).await
+    }
+
+    /// Fails as the other tools do if `host` or `group` names something outside, or nothing.
+    async fn check_names(&self, plan: &RawPlan) -> Result<()> {
+        let named = |parameter: &str| plan.params.get(parameter).and_then(Value::as_str).map(str::to_owned);
+        if let host @ Some(_) = named("host") {
+            self.host(&HostArgs { host, host_id: None }, HostDetail::Names).await?;
+        }
+        if let Some(group) = named("group") {
+            self.select_groups(&GroupArgs { groups: Some(vec![group]), group_ids: None }).await?;
+        }
+        self.note("Only the allowed host groups were searched.");
+        Ok(())
     }
 
     /// Those of `hostids` that may be sent. An outside host must not look like a host with nothing on it.
@@ -128,12 +149,17 @@ impl Scope<'_> {
     }
 
     async fn clear(&self, references: References, plan: &RawPlan) -> Result<Clearances> {
-        let References { hosts, items, triggers } = references;
-        let detail = if plan.expands() { TriggerDetail::Full } else { TriggerDetail::Brief };
-        let ((), items, triggers) = futures::try_join!(
+        let References { hosts, items, triggers, graphs } = references;
+        let detail = match (plan.expands(), plan.has("selectTags")) {
+            (true, _) => TriggerDetail::Full,
+            (_, true) => TriggerDetail::Named,
+            _ => TriggerDetail::Brief,
+        };
+        let ((), items, triggers, graphs) = futures::try_join!(
             self.check_membership(hosts.iter().copied()),
             self.items(ItemQuery { ids: Some(items.into_iter().collect()), ..ItemQuery::default() }),
             self.clear_triggers_by_id(triggers.into_iter().collect(), detail),
+            self.clear_graphs(graphs),
         )?;
         let (mut hosts, others): (BTreeSet<_>, BTreeSet<_>) = hosts.into_iter().partition(|id| self.is_inside(*id));
         if plan.method.confinement == Confinement::Rows && !others.is_empty() {
@@ -141,18 +167,53 @@ impl Scope<'_> {
         }
         Ok(Clearances {
             hosts,
+            graphs,
             items: items.iter().map(|item| item.id).collect(),
             triggers: triggers.into_iter().map(|clearance| (clearance.released.id, clearance)).collect(),
         })
     }
 
+    /// A graph can span the ceiling as a trigger can. For a role without `graph.get`, none is cleared.
+    async fn clear_graphs(&self, ids: BTreeSet<GraphId>) -> Result<HashMap<GraphId, Outsiders>> {
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let params = json!({"output": ["graphid"], "graphids": ids, "groupids": self.ceiling.narrow(None), "selectHosts": ["hostid", "host", "name"]});
+        let graphs: Vec<GraphRow> = self.lookup("graph.get", params).await?;
+        let name = |row: &HostRow| HostName { host_id: row.hostid, host: row.host.clone(), name: row.name.clone() };
+        let hosts = graphs.iter().map(|graph| graph.hosts.iter().map(name).collect_vec()).collect_vec();
+        Ok(graphs.iter().map(|graph| graph.graphid).zip(self.outsiders(&hosts).await?).collect())
+    }
+
     /// Those of `ids` that are templates; without ids, any one template.
     async fn templates(&self, ids: Option<&[HostId]>) -> Result<BTreeSet<HostId>> {
-        let which = ids.map_or(("limit", json!(1)), |ids| ("templateids", json!(ids)));
-        let params = [("output", json!(["templateid"])), which].map(|(name, value)| (name.to_owned(), value));
-        let rows = unless_denied(self.zabbix.raw("template.get", Row::from_iter(params)).await)?.unwrap_or_default();
-        Ok(rows.as_array().into_iter().flatten().filter_map(|row| row["templateid"].as_str()?.parse().ok()).collect())
+        let params = json!({"output": ["templateid"], "templateids": ids, "limit": ids.map_or(1, <[_]>::len)});
+        Ok(self.lookup::<TemplateRow>("template.get", params).await?.iter().map(|row| row.templateid).collect())
     }
+
+    /// Empty if the role lacks the method.
+    async fn lookup<T: DeserializeOwned>(&self, method: &'static str, params: Value) -> Result<Vec<T>> {
+        let rows = unless_denied(self.zabbix.raw(method, serde_json::from_value(params).map_err(invalid)?).await)?;
+        Ok(rows.map(serde_json::from_value).transpose().map_err(invalid)?.unwrap_or_default())
+    }
+}
+
+#[derive(Deserialize)]
+struct TemplateRow {
+    templateid: HostId,
+}
+
+#[derive(Deserialize)]
+struct GraphRow {
+    graphid: GraphId,
+    hosts: Vec<HostRow>,
+}
+
+#[derive(Deserialize)]
+struct HostRow {
+    hostid: HostId,
+    host: String,
+    name: String,
 }
 
 fn invalid(_: impl std::error::Error) -> ZabbixError {

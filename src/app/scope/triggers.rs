@@ -78,7 +78,10 @@ impl Scope<'_> {
         let shared = shared.flatten().map(|host| host.host_id).unique().collect_vec();
         shared.iter().for_each(|id| self.site.hints.neighbours.insert(*id, ()));
         self.check_membership(shared).await?;
-        let of = |hosts: &[HostName]| Outsiders::among(hosts, |id| hosts.len() == 1 || self.is_inside(id));
+        let of = |hosts: &[HostName]| match self.ceiling.is_open() {
+            true => Outsiders::default(),
+            false => Outsiders::among(hosts, |id| hosts.len() == 1 || self.is_inside(id)),
+        };
         Ok(host_lists.iter().map(AsRef::as_ref).map(of).collect())
     }
 }

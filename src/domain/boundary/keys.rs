@@ -1,30 +1,39 @@
 //! Masks the credentials among the arguments of an item key.
 
-use super::{MASK, mask_text};
+use std::{borrow::Cow, sync::LazyLock};
 
-/// Where the password is, counted from zero, in the keys that Zabbix documents with one.
-fn password_position(key: &str) -> Option<usize> {
-    match key.split('.').next()? {
-        "mysql" | "pgsql" | "oracle" | "mssql" | "mongodb" | "ceph" | "memcached" => Some(2),
-        "redis" => Some(1),
-        "mqtt" => Some(3),
-        _ => None,
+use regex::{Captures, Regex};
+
+use super::MASK;
+use crate::domain::text::pattern;
+
+/// The keys that Zabbix documents with a password, up to their closing bracket or the end of a text that was cut.
+static KEY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?x) (?-u:\b) ( (mysql|pgsql|oracle|mssql|mongodb|ceph|memcached|redis|mqtt) \. [A-Za-z0-9_.]+ \[ )
+           ( (?: "(?:\\.|[^"\\])*" | \[[^\]]*\] | [^\]] )* )"#,
+    )
+});
+
+/// Finds keys anywhere in a text, since errors and expressions quote them.
+pub(super) fn mask_keys(text: &str) -> Cow<'_, str> {
+    if !text.contains('[') {
+        return Cow::Borrowed(text);
     }
-}
-
-pub fn mask_key(key: &str) -> String {
-    let masked = key.split_once('[').and_then(|(name, rest)| {
-        let position = password_position(name)?;
-        let mut arguments = arguments(rest.strip_suffix(']')?);
-        let password = arguments.get_mut(position)?;
-        let bare = password.trim().trim_matches('"');
-        let is_macro = bare.starts_with("{$") && bare.find('}') == Some(bare.len() - 1);
-        if !bare.is_empty() && !is_macro {
-            *password = MASK;
+    KEY.replace_all(text, |key: &Captures| {
+        let position = match &key[2] {
+            "redis" => 1,
+            "mqtt" => 3,
+            _ => 2,
+        };
+        let mut arguments = arguments(&key[3]);
+        if let Some(password) = arguments.get_mut(position) {
+            let bare = password.trim().trim_matches('"');
+            let is_macro = bare.starts_with("{$") && bare.find('}') == Some(bare.len() - 1);
+            *password = if bare.is_empty() || is_macro { password } else { MASK };
         }
-        Some(format!("{name}[{}]", arguments.join(",")))
-    });
-    mask_text(masked.as_deref().unwrap_or(key)).into_owned()
+        format!("{}{}", &key[1], arguments.join(","))
+    })
 }
 
 /// Splits at the commas that are outside quotes and nested brackets.
@@ -48,7 +57,7 @@ fn arguments(list: &str) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::domain::boundary::mask_text;
 
     #[test]
     fn only_the_password_argument_is_masked() {
@@ -58,9 +67,14 @@ mod tests {
             ("redis.info[tcp://r,hunter2,memory]", "redis.info[tcp://r,******,memory]"),
             ("web.page.get[http://u:hunter2@h/]", "web.page.get[http://u:******@h/]"),
             (r#"mysql.ping[db,root,"{$PASSWORD}"]"#, r#"mysql.ping[db,root,"{$PASSWORD}"]"#),
+            (
+                "Cannot evaluate last(/db/mysql.ping[db,root,hunter2],#5).",
+                "Cannot evaluate last(/db/mysql.ping[db,root,******],#5).",
+            ),
+            ("pgsql.ping[tcp://[::1]:5432,u,hunter2]", "pgsql.ping[tcp://[::1]:5432,u,******]"),
             ("vfs.fs.size[/,pused]", "vfs.fs.size[/,pused]"),
         ] {
-            assert_eq!(mask_key(key), masked);
+            assert_eq!(mask_text(key), masked);
         }
     }
 }

@@ -6,8 +6,7 @@ mod release;
 mod secrets;
 
 pub use ceiling::{Ceiling, GroupSelection};
-pub use keys::mask_key;
-pub use release::{Clearance, Outsiders, release_item};
+pub use release::{Clearance, Outsiders, release_item, withhold_references};
 pub use secrets::{is_secret_name, mask_in_place, mask_json, mask_text, names_secret_macro};
 
 /// Stands where a credential was.

@@ -8,7 +8,7 @@ use std::{collections::HashMap, sync::LazyLock};
 use itertools::Itertools;
 use regex::{Captures, Regex};
 
-use super::{WITHHELD, mask_key, names_secret_macro};
+use super::{WITHHELD, mask_in_place, mask_text, names_secret_macro};
 use crate::domain::{
     event::Event,
     host::HostName,
@@ -21,38 +21,60 @@ use crate::domain::{
 static FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{([0-9]+)\}"));
 static HOST_MACRO: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{HOST(\.NAME|\.HOST|NAME)([1-9]?)\}"));
 
-pub fn release_item(item: &mut Item) {
-    item.key = mask_key(&item.key);
+/// How a formula, an expression macro or the error of either names an item of any host: `last(/host/key)`.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([a-z]\(/|item "/)([^/{}()"\[]+)/"#));
+
+/// Such a host need not be one of the object's own, so nothing says that it is inside.
+pub fn withhold_references(text: &str, own_hosts: &[String]) -> String {
+    let withheld = REFERENCE.replace_all(text, |found: &Captures| {
+        format!("{}{}/", &found[1], if own_hosts.iter().any(|host| *host == found[2]) { &found[2] } else { WITHHELD })
+    });
+    withheld.into_owned()
+}
+
+pub fn release_item(item: &mut Item, confined: bool) {
+    mask_in_place(&mut item.key);
+    if let Some(error) = &mut item.error {
+        mask_in_place(error);
+        *error = if confined { withhold_references(error, &[]) } else { std::mem::take(error) };
+    }
     if let Some(expanded) = item.expanded_name.take().filter(|_| !names_secret_macro(&item.name)) {
         item.name = expanded;
     }
 }
 
-/// The hosts of one trigger that lie outside the ceiling.
+/// The hosts of one trigger or graph that lie outside the ceiling.
 #[derive(Debug, Clone, Default)]
-pub struct Outsiders(Vec<HostName>);
+pub struct Outsiders {
+    outside: Vec<HostName>,
+    /// The technical names of the others; none where there is no ceiling.
+    inside: Option<Vec<String>>,
+}
 
 impl Outsiders {
-    pub fn among<'a>(hosts: impl IntoIterator<Item = &'a HostName>, is_inside: impl Fn(HostId) -> bool) -> Self {
-        Self(hosts.into_iter().filter(|host| !is_inside(host.host_id)).cloned().collect())
+    /// Under a ceiling. Without one, the default withholds credentials alone.
+    pub fn among(hosts: &[HostName], is_inside: impl Fn(HostId) -> bool) -> Self {
+        let (inside, outside): (Vec<_>, _) = hosts.iter().cloned().partition(|host| is_inside(host.host_id));
+        Self { outside, inside: Some(inside.into_iter().map(|host| host.host).collect()) }
     }
 
     pub fn any(&self) -> bool {
-        !self.0.is_empty()
+        !self.outside.is_empty()
     }
 
     fn include(&self, id: HostId) -> bool {
-        self.0.iter().any(|host| host.host_id == id)
+        self.outside.iter().any(|host| host.host_id == id)
     }
 
     /// Whether Zabbix's own expansion of `template` must not be shown.
     pub fn taint(&self, template: &str) -> bool {
-        names_secret_macro(template) || (self.any() && template.contains('{'))
+        names_secret_macro(template) || (template.contains('{') && (self.any() || self.redact(template) != template))
     }
 
-    /// Withholds their names wherever one stands as a whole word.
+    /// Withholds their names wherever one stands as a whole word, and references to any further host.
     pub fn redact(&self, text: &str) -> String {
-        let names = self.0.iter().flat_map(|host| [&host.host, &host.name]).filter(|name| !name.is_empty());
+        let text = &self.inside.as_ref().map_or_else(|| text.to_owned(), |own| withhold_references(text, own));
+        let names = self.outside.iter().flat_map(|host| [&host.host, &host.name]).filter(|name| !name.is_empty());
         let names = names.sorted_by_key(|name| std::cmp::Reverse(name.len())).map(|name| regex::escape(name)).join("|");
         if names.is_empty() {
             return text.to_owned();
@@ -82,6 +104,7 @@ impl Outsiders {
         self.text(template, Some(name), &only_host)
     }
 
+    /// Leaves the tags of a spanning trigger's event to `Clearance::admits_tag`.
     pub fn release_event(&self, event: &mut Event) {
         event.name = self.event_name(&event.name, &event.name_template, &event.hosts);
         event.hosts.retain(|host| !self.include(host.host_id));
@@ -98,14 +121,14 @@ impl Outsiders {
     }
 
     fn release_trigger(&self, trigger: &mut Trigger) {
-        let keys_masked = trigger.items.iter().any(|item| mask_key(&item.key) != item.key);
-        trigger.items.iter_mut().for_each(release_item);
+        let keys_masked = trigger.items.iter().any(|item| mask_text(&item.key) != item.key);
+        trigger.items.iter_mut().for_each(|item| release_item(item, self.inside.is_some()));
         trigger.text = self.trigger_text(trigger, keys_masked);
         trigger.expanded = None;
         trigger.spans_ceiling = self.any();
-        // The error of a trigger quotes the keys of its items.
-        let error = |error: String| if self.any() || keys_masked { WITHHELD.to_owned() } else { error };
-        trigger.error = trigger.error.take().map(error);
+        // An error may quote the outside item's key or value.
+        trigger.error =
+            trigger.error.take().map(|error| if self.any() { WITHHELD.into() } else { mask_text(&error).into() });
         trigger.hosts.retain(|host| !self.include(host.id()));
         trigger.items.retain(|item| !self.include(item.host_id));
         trigger.functions.retain(|function| trigger.items.iter().any(|item| item.id == function.item_id));
@@ -161,11 +184,21 @@ pub struct Clearance {
 
 impl Clearance {
     fn hosts(&self) -> Vec<HostName> {
-        self.released.hosts.iter().map(|host| &host.names).chain(&self.outsiders.0).cloned().collect()
+        self.released.hosts.iter().map(|host| &host.names).chain(&self.outsiders.outside).cloned().collect()
     }
 
     pub fn event_name(&self, name: &str) -> String {
         self.outsiders.event_name(name, self.configured.event_template(), &self.hosts())
+    }
+
+    /// An event inherits tags from all its hosts and their items, with macros expanded. Where that could tell too
+    /// much, only those that stand literally on the trigger are shown.
+    pub fn admits_tag(&self, name: &str, value: &str) -> bool {
+        let mut alike = self.released.tags.iter().filter(|tag| tag.tag == name);
+        match self.outsiders.any() || alike.clone().any(|tag| names_secret_macro(&tag.value)) {
+            true => alike.any(|tag| tag.value == value),
+            false => true,
+        }
     }
 
     /// For an event that was read without its hosts.

@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::MASK;
+use super::{MASK, keys::mask_keys};
 use crate::domain::text::pattern;
 
 static USER_MACRO: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\$[^}]*"));
@@ -75,12 +75,19 @@ pub fn names_secret_macro(text: &str) -> bool {
     text.contains("{$") && USER_MACRO.find_iter(text).any(|name| is_secret_name(name.as_str()))
 }
 
-/// Masks passwords in URLs, `password=…`, bearer tokens and the like.
+/// Masks passwords in item keys and URLs, `password=…`, bearer tokens and the like.
 pub fn mask_text(text: &str) -> Cow<'_, str> {
     // Most strings are ids and times, which have no three letters in a row.
     if !text.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic)) && !text.contains(['@', ' ']) {
         return Cow::Borrowed(text);
     }
+    match mask_keys(text) {
+        Cow::Borrowed(text) => mask_evident(text),
+        Cow::Owned(text) => mask_evident(&text).into_owned().into(),
+    }
+}
+
+fn mask_evident(text: &str) -> Cow<'_, str> {
     EVIDENT.replace_all(text, |found: &Captures| {
         let whole = found.get_match();
         match found.iter().skip(1).flatten().next() {

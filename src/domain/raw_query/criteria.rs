@@ -69,12 +69,12 @@ impl Criteria {
         self.search.iter().map(|(field, _)| field.as_str())
     }
 
+    /// A key of a related object is not in the row, and Zabbix has applied it.
     pub fn filter_holds(&self, row: &Row) -> bool {
-        self.combine(
-            self.filter
-                .iter()
-                .map(|(field, wanted)| self.on_field(row, field, |text| wanted.iter().any(|value| value == text))),
-        )
+        let holds = |(field, wanted): &(String, Vec<String>)| {
+            row.get(field).map(|text| wanted.iter().any(|value| text == value))
+        };
+        self.combine(self.filter.iter().filter_map(holds))
     }
 
     pub fn search_holds(&self, row: &Row) -> bool {

@@ -57,7 +57,7 @@ const GROUPS: Select = any("selectGroups<6.2", "groups", &GROUP);
 const HOST_GROUPS: Select = any("selectHostGroups>=6.2", "hostgroups", &GROUP);
 const TEMPLATE_GROUPS: Select = own("selectTemplateGroups>=6.2", "templategroups", &TEMPLATE_GROUP);
 const TAGS: Select = own("selectTags", "tags", &TAG);
-const RULE: Select = own("selectDiscoveryRule", "discoveryRule", &ITEM);
+const RULE: Select = any("selectDiscoveryRule", "discoveryRule", &ITEM);
 const SUPPRESSIONS: Select = own("selectSuppressionData", "suppression_data", &SUPPRESSION);
 
 const fn method(name: &'static str, confinement: Confinement, object: &'static Object, sort: &'static str) -> Method {
@@ -103,7 +103,7 @@ pub static METHODS: [Method; 13] = [
             own("selectDiscoveries<7.4", "discoveries", &ITEM),
             own("selectDiscoveryRules>=7.4", "discoveryRules", &ITEM),
             any("selectTriggers", "triggers", &TRIGGER),
-            own("selectGraphs", "graphs", &GRAPH),
+            any("selectGraphs", "graphs", &GRAPH),
             own("selectMacros", "macros", &MACRO),
             own("selectDashboards", "dashboards", &DASHBOARD),
             own("selectInterfaces", "interfaces", &INTERFACE),
@@ -137,7 +137,7 @@ pub static METHODS: [Method; 13] = [
             own("selectHosts", "hosts", &HOST),
             own("selectInterfaces", "interfaces", &INTERFACE),
             any("selectTriggers", "triggers", &TRIGGER),
-            own("selectGraphs", "graphs", &GRAPH),
+            any("selectGraphs", "graphs", &GRAPH),
             own("selectItemDiscovery", "itemDiscovery", &DISCOVERY),
             own("selectPreprocessing", "preprocessing", &PREPROCESSING),
             own("selectValueMap", "valuemap", &VALUE_MAP),
@@ -158,7 +158,7 @@ pub static METHODS: [Method; 13] = [
             HOST_GROUPS,
             TEMPLATE_GROUPS,
             TAGS,
-            any("selectDiscoveryRule", "discoveryRule", &ITEM),
+            RULE,
             any("selectHosts", "hosts", &HOST),
             any("selectItems", "items", &ITEM),
             any("selectFunctions", "functions", &FUNCTION),
@@ -213,7 +213,7 @@ pub static METHODS: [Method; 13] = [
             HOST_GROUPS,
             TEMPLATE_GROUPS,
             own("selectTemplates", "templates", &TEMPLATE),
-            any("selectDiscoveryRule", "discoveryRule", &ITEM),
+            RULE,
             any("selectHosts", "hosts", &HOST),
             any("selectItems", "items", &ITEM),
             any("selectGraphItems", "gitems", &GRAPH_ITEM),
@@ -239,8 +239,8 @@ pub static METHODS: [Method; 13] = [
         ids: Names("dashboardids"),
         selects: &[
             any("selectPages", "pages", &PAGE),
-            own("selectUsers", "users", &SHARE),
-            own("selectUserGroups", "userGroups", &SHARE),
+            own("selectUsers", "users", &USER_SHARE),
+            own("selectUserGroups", "userGroups", &GROUP_SHARE),
         ],
         ..method("dashboard.get", Confinement::Unbound, &DASHBOARD, "dashboardid name")
     },

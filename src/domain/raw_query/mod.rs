@@ -4,6 +4,7 @@ mod criteria;
 mod fit;
 mod methods;
 mod objects;
+mod pitfalls;
 mod plan;
 mod release;
 mod secrets;

@@ -18,6 +18,7 @@ pub(super) enum Role {
     Interface,
     Macro,
     Preprocessing,
+    Graph,
     Page,
     Audit,
 }
@@ -25,6 +26,8 @@ pub(super) enum Role {
 #[derive(Debug)]
 pub(super) struct Object {
     pub role: Role,
+    /// Always shown, as Zabbix does: it is what the next question needs.
+    pub id: Names,
     /// Read whether or not they were asked for: the boundary needs them.
     pub keys: Names,
     /// Can be filtered on.
@@ -53,6 +56,7 @@ const NONE: Names = Names("");
 const fn plain(fields: &'static str) -> Object {
     Object {
         role: Role::Plain,
+        id: NONE,
         keys: NONE,
         numbers: NONE,
         texts: NONE,
@@ -64,21 +68,23 @@ const fn plain(fields: &'static str) -> Object {
 }
 
 pub(super) static HOST: Object = Object {
+    id: Names("hostid"),
     role: Role::Host,
-    keys: Names("hostid"),
+    keys: NONE,
     numbers: Names(
         "hostid status flags maintenanceid maintenance_status maintenance_type maintenance_from inventory_mode \
          tls_connect tls_accept proxy_hostid<7.0 proxyid>=7.0 proxy_groupid>=7.0 monitored_by>=7.0 \
-         assigned_proxyid>=7.0 active_available>=7.0 ipmi_authtype ipmi_privilege",
+         active_available>=7.0 ipmi_authtype ipmi_privilege",
     ),
     texts: Names("host name tls_issuer tls_subject"),
     long_texts: Names("description"),
-    computed: NONE,
+    computed: Names("assigned_proxyid>=7.0"),
     secrets: Names("ipmi_username ipmi_password"),
     guarded: Names("description"),
 };
 
 pub(super) static TEMPLATE: Object = Object {
+    id: Names("templateid"),
     texts: Names("host name uuid vendor_name>=6.4 vendor_version>=6.4"),
     long_texts: Names("description"),
     guarded: Names("description"),
@@ -86,8 +92,8 @@ pub(super) static TEMPLATE: Object = Object {
 };
 
 pub(super) static GROUP: Object = Object {
+    id: Names("groupid"),
     role: Role::Group,
-    keys: Names("groupid"),
     numbers: Names("groupid flags internal<6.2"),
     texts: Names("name"),
     ..plain("uuid")
@@ -96,8 +102,9 @@ pub(super) static GROUP: Object = Object {
 pub(super) static TEMPLATE_GROUP: Object = plain("groupid name uuid");
 
 pub(super) static ITEM: Object = Object {
+    id: Names("itemid"),
     role: Role::Item,
-    keys: Names("itemid hostid"),
+    keys: Names("hostid"),
     numbers: Names(
         "itemid hostid type value_type status state flags templateid valuemapid interfaceid master_itemid \
          inventory_link authtype allow_traps follow_redirects output_format post_type request_method retrieve_mode \
@@ -117,23 +124,23 @@ pub(super) static ITEM: Object = Object {
 };
 
 pub(super) static TRIGGER: Object = Object {
+    id: Names("triggerid"),
     role: Role::Trigger,
-    keys: Names("triggerid"),
     numbers: Names(
         "triggerid status value state priority lastchange templateid type flags recovery_mode correlation_mode \
          manual_close",
     ),
-    texts: Names(
-        "description event_name expression recovery_expression opdata correlation_tag url url_name>=6.4 error uuid",
-    ),
+    texts: Names("description event_name opdata correlation_tag url url_name>=6.4 error uuid"),
     long_texts: Names("comments"),
     guarded: Names("description event_name opdata url error comments"),
-    ..plain("")
+    // They hold the ids of functions, so a search for a host or a key would find nothing.
+    ..plain("expression recovery_expression")
 };
 
 pub(super) static EVENT: Object = Object {
+    id: Names("eventid"),
     role: Role::Event,
-    keys: Names("eventid source object objectid"),
+    keys: Names("source object objectid"),
     numbers: Names("eventid source object objectid value acknowledged severity cause_eventid>=6.4"),
     texts: Names("name"),
     guarded: Names("name"),
@@ -141,8 +148,9 @@ pub(super) static EVENT: Object = Object {
 };
 
 pub(super) static PROBLEM: Object = Object {
+    id: Names("eventid"),
     role: Role::Event,
-    keys: Names("eventid source object objectid"),
+    keys: Names("source object objectid"),
     numbers: Names(
         "eventid source object objectid r_eventid correlationid userid acknowledged severity cause_eventid>=6.4",
     ),
@@ -152,6 +160,8 @@ pub(super) static PROBLEM: Object = Object {
 };
 
 pub(super) static GRAPH: Object = Object {
+    id: Names("graphid"),
+    role: Role::Graph,
     numbers: Names(
         "graphid graphtype flags templateid width height show_3d show_legend show_work_period show_triggers ymin_type ymax_type",
     ),
@@ -160,6 +170,7 @@ pub(super) static GRAPH: Object = Object {
 };
 
 pub(super) static WEB_SCENARIO: Object = Object {
+    id: Names("httptestid"),
     numbers: Names("httptestid hostid templateid status retries authentication verify_host verify_peer"),
     texts: Names("name delay agent uuid"),
     secrets: Names("http_user http_password http_proxy headers variables ssl_cert_file ssl_key_file ssl_key_password"),
@@ -172,6 +183,7 @@ pub(super) static WEB_STEP: Object = Object {
 };
 
 pub(super) static INTERFACE: Object = Object {
+    id: Names("interfaceid"),
     role: Role::Interface,
     numbers: Names("interfaceid hostid main type useip available errors_from disable_until"),
     texts: Names("ip dns port error"),
@@ -181,7 +193,7 @@ pub(super) static INTERFACE: Object = Object {
 
 pub(super) static MACRO: Object = Object {
     role: Role::Macro,
-    keys: Names("macro hostid"),
+    keys: Names("macro"),
     numbers: Names("hostmacroid globalmacroid hostid type automatic>=6.2"),
     texts: Names("macro"),
     long_texts: Names("description"),
@@ -190,6 +202,7 @@ pub(super) static MACRO: Object = Object {
 };
 
 pub(super) static DASHBOARD: Object = Object {
+    id: Names("dashboardid"),
     numbers: Names("dashboardid userid private display_period auto_start"),
     texts: Names("name"),
     ..plain("uuid")
@@ -198,6 +211,7 @@ pub(super) static DASHBOARD: Object = Object {
 pub(super) static PAGE: Object = Object { role: Role::Page, ..plain("dashboard_pageid name display_period widgets") };
 
 pub(super) static AUDIT: Object = Object {
+    id: Names("auditid"),
     role: Role::Audit,
     keys: Names("resourcetype resourceid"),
     numbers: Names("userid clock action resourcetype resourceid"),
@@ -233,11 +247,12 @@ pub(super) static ACKNOWLEDGEMENT: Object = plain(
      username name surname",
 );
 pub(super) static SUPPRESSION: Object = plain("maintenanceid suppress_until userid>=6.2");
-pub(super) static TAG: Object = plain("tag value automatic>=6.2");
+pub(super) static TAG: Object = Object { keys: Names("tag value"), ..plain("tag value") };
 pub(super) static VALUE_MAP: Object = plain("valuemapid name mappings uuid");
 pub(super) static DISCOVERY: Object =
     plain("parent_itemid parent_hostid parent_triggerid parent_graphid lastcheck ts_delete");
-pub(super) static SHARE: Object = plain("userid usrgrpid permission");
+pub(super) static USER_SHARE: Object = plain("userid permission");
+pub(super) static GROUP_SHARE: Object = plain("usrgrpid permission");
 
 pub(super) static INVENTORY: Object = plain(
     "type type_full name alias os os_full os_short serialno_a serialno_b tag asset_tag macaddress_a macaddress_b \

@@ -9,7 +9,7 @@ use super::{
     Confinement, Method, Names, Row,
     criteria::Criteria,
     methods::{SYNONYMS, Select},
-    objects::{ITEM, Object, Role},
+    objects::{ITEM, Object},
     values,
 };
 use crate::domain::{
@@ -79,6 +79,8 @@ pub struct RawPlan {
     pub(super) criteria: Criteria,
     /// Whether the search is applied here alone.
     pub(super) searches_here: bool,
+    /// Whether Zabbix lets rows through that the filter does not match.
+    pub(super) filters_here: bool,
 }
 
 pub(super) fn not_allowed(what: &str, name: &str, known: impl Iterator<Item = &'static str>) -> Error {
@@ -108,6 +110,7 @@ impl RawPlan {
             nested_limit: usize::MAX,
             criteria: Criteria::default(),
             searches_here: false,
+            filters_here: false,
         };
         for (name, value) in given.iter().filter(|(_, value)| !value.is_null() && *value != "") {
             let name = plan.known_name(name)?;
@@ -116,8 +119,8 @@ impl RawPlan {
             }
         }
         plan.confine(setting.ceiling)?;
-        plan.screen()?;
         plan.check_meaning()?;
+        plan.screen()?;
         Ok(plan)
     }
 
@@ -180,6 +183,11 @@ impl RawPlan {
                 None
             }
             "preservekeys" => None,
+            // An expansion could hold a credential, or the value of an outside item.
+            "expandName" | "expandStepName" => {
+                self.notes.push("Macros in the names of graphs and web scenarios are not expanded.".to_owned());
+                None
+            }
             "sortfield" | "sortorder" => self.sorting(name, value)?,
             _ if method.ids.has(name, version) => {
                 let ids = values::ids(name, value)?;
@@ -248,15 +256,17 @@ impl RawPlan {
                 .ok_or_else(|| not_allowed(&format!("field of {name}"), &asked, known()))
         };
         let asked = values::texts(name, value)?.into_iter().map(field).collect::<Result<Vec<_>>>()?;
-        // Zabbix adds an object's own id, and it is what the next question needs.
-        let id = known().next().filter(|field| field.ends_with("id"));
-        let id = if std::ptr::eq(object, &super::objects::TEMPLATE) { Some("templateid") } else { id };
-        Ok(Shape { object, shown: asked.into_iter().chain(id).unique().collect() })
+        Ok(Shape { object, shown: asked.into_iter().chain(object.id.at(self.version)).unique().collect() })
     }
 
-    fn fields_to_read(&self, shape: &Shape) -> Vec<&'static str> {
+    pub(super) fn fields_to_read(&self, shape: &Shape) -> Vec<&'static str> {
         let unresolved = shape.shown.contains(&"name_resolved").then_some("name");
-        let fields = shape.shown.iter().copied().chain(shape.object.keys.at(self.version)).chain(unresolved);
+        let fields = shape
+            .shown
+            .iter()
+            .copied()
+            .chain([shape.object.id, shape.object.keys].into_iter().flat_map(|names| names.at(self.version)))
+            .chain(unresolved);
         fields.unique().collect()
     }
 
@@ -275,71 +285,6 @@ impl RawPlan {
             self.params.extend(inside.map(|groups| ("groupids".to_owned(), json!(groups))));
         }
         self.excluded_groups = selection.map(|selection| selection.excluded).unwrap_or_default();
-        Ok(())
-    }
-
-    fn screen(&mut self) -> Result<()> {
-        let (object, version) = (self.method.object, self.version);
-        let [any, start, exclude, wildcards] =
-            ["searchByAny", "startSearch", "excludeSearch", "searchWildcardsEnabled"].map(|flag| self.has(flag));
-        (self.criteria.any, self.criteria.start, self.criteria.exclude, self.criteria.wildcards) =
-            (any, start, exclude, wildcards);
-        self.wants_count = self.has("countOutput");
-        self.grouped = self.has("groupBy") || (self.wants_count && self.has("groupCount"));
-
-        let touches_masked_text = self.criteria.fields().any(|field| object.guarded.has(field, version));
-        let rows_may_stray = self.method.confinement == Confinement::Rows && self.confined && !self.has("globalmacro");
-        self.screened = touches_masked_text || rows_may_stray;
-        if !self.screened {
-            return Ok(());
-        }
-        // Zabbix would leave a row out because of its credential, which tells as much as a match.
-        self.searches_here = exclude && self.criteria.searched().any(|field| object.guarded.has(field, version));
-        let related = self.criteria.searched().any(|field| self.method.related_searches.has(field, version));
-        if self.grouped || (self.searches_here && related) {
-            let message =
-                "This search is checked row by row, so it cannot be grouped or mixed with ip and dns. Split it.";
-            return Err(Code::ParameterNotAllowed.error(message));
-        }
-        if self.searches_here {
-            self.params.shift_remove("search");
-        }
-        if self.wants_count {
-            self.params.shift_remove("countOutput");
-            self.nested.drain(..).for_each(|nested| drop(self.params.shift_remove(nested.name)));
-            self.shape.shown.clear();
-        }
-        if self.wants_count || self.params.get("output").is_some_and(Value::is_array) {
-            let compared = object.fields(version).filter(|field| self.criteria.fields().any(|used| used == *field));
-            let shape = Shape { object, shown: self.shape.shown.iter().copied().chain(compared).collect() };
-            self.params.insert("output".to_owned(), json!(self.fields_to_read(&shape)));
-        }
-        Ok(())
-    }
-
-    /// Zabbix ignores these combinations, and then answers another question.
-    fn check_meaning(&mut self) -> Result<()> {
-        if self.has("problem_time_from") != self.has("problem_time_till") {
-            return Err(Code::InvalidArgument.error("problem_time_from and problem_time_till only work together."));
-        }
-        if self.has("globalmacro") && (self.has("hostids") || self.has("groupids")) {
-            self.notes.push("With globalmacro, Zabbix ignores hostids and groupids.".to_owned());
-        }
-        let of_templates = self.has("templateids") || self.params.get("templated") == Some(&json!(true));
-        if self.confined
-            && of_templates
-            && self.method.confinement == Confinement::Groups
-            && self.method.object.role != Role::Host
-        {
-            let note =
-                "Templates are not in the allowed host groups. Read their contents with template.get and a select.";
-            self.notes.push(note.to_owned());
-        }
-        if self.has("groupCount") && self.has("groupids") {
-            self.notes.push(
-                "Zabbix also splits these counts by groupids, so an object in two groups counts in each.".to_owned(),
-            );
-        }
         Ok(())
     }
 }

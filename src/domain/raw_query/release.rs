@@ -14,14 +14,13 @@ use super::{
     secrets::{mask_row, rewrite, text},
 };
 use crate::domain::{
-    boundary::{Ceiling, Clearance, Outsiders, WITHHELD},
-    ids::{GroupId, HostId, ItemId, TriggerId},
+    boundary::{Ceiling, Clearance, Outsiders, WITHHELD, withhold_references},
+    ids::{GraphId, GroupId, HostId, ItemId, TriggerId},
 };
 
 /// Audited things that belong to no host: users, media types, user groups, images, regular expressions, templates,
 /// icon maps, modules, settings, roles, tokens, nodes, directories, template groups and MFA.
 const HOSTLESS_RESOURCES: [u8; 17] = [0, 3, 11, 16, 28, 30, 32, 39, 40, 41, 42, 44, 45, 47, 49, 50, 54];
-const GROUPED_FIELDS: [&str; 6] = ["rowscount", "objectid", "hostid", "groupid", "templateid", "interfaceid"];
 const WIDGET_FIELDS: [&str; 9] = ["widgetid", "type", "name", "x", "y", "width", "height", "view_mode", "fields"];
 
 /// The things that rows refer to, to be checked with Zabbix.
@@ -30,6 +29,7 @@ pub struct References {
     pub hosts: BTreeSet<HostId>,
     pub items: BTreeSet<ItemId>,
     pub triggers: BTreeSet<TriggerId>,
+    pub graphs: BTreeSet<GraphId>,
 }
 
 /// Those of the references that may be shown.
@@ -39,6 +39,7 @@ pub struct Clearances {
     pub hosts: BTreeSet<HostId>,
     pub items: BTreeSet<ItemId>,
     pub triggers: HashMap<TriggerId, Clearance>,
+    pub graphs: HashMap<GraphId, Outsiders>,
 }
 
 /// What a row or a widget's field belongs to.
@@ -49,6 +50,7 @@ enum Owner {
     Group(GroupId),
     Item(ItemId),
     Trigger(TriggerId),
+    Graph(GraphId),
 }
 
 fn owner(row: &Row, role: Role) -> Owner {
@@ -60,6 +62,7 @@ fn owner(row: &Row, role: Role) -> Owner {
         Role::Host | Role::Item | Role::Macro => id(row, "hostid", Owner::Host),
         Role::Group => id(row, "groupid", Owner::Group),
         Role::ItemUse => id(row, "itemid", Owner::Item),
+        Role::Graph => id(row, "graphid", Owner::Graph),
         Role::Trigger => id(row, "triggerid", Owner::Trigger),
         Role::Event if text(row, "object") == "0" => id(row, "objectid", Owner::Trigger),
         Role::Audit => match text(row, "resourcetype").parse() {
@@ -110,7 +113,8 @@ pub struct Released {
 
 impl RawPlan {
     fn checks_rows(&self) -> bool {
-        self.method.confinement == Confinement::Rows || matches!(self.shape.object.role, Role::Trigger | Role::Event)
+        self.method.confinement == Confinement::Rows
+            || matches!(self.shape.object.role, Role::Trigger | Role::Event | Role::Graph)
     }
 
     /// Whether Zabbix expands macros in the triggers' text.
@@ -123,6 +127,7 @@ impl RawPlan {
         let mut note = |row: &Row, role: Role| match owner(row, role) {
             Owner::Host(id) if self.confined => drop(found.hosts.insert(id)),
             Owner::Item(id) if self.confined => drop(found.items.insert(id)),
+            Owner::Graph(id) if self.confined => drop(found.graphs.insert(id)),
             Owner::Trigger(id) => drop(found.triggers.insert(id)),
             _ => {}
         };
@@ -165,6 +170,7 @@ impl<'a> Gate<'a> {
                 Owner::Host(id) => self.cleared.hosts.contains(id),
                 Owner::Group(id) => self.ceiling.allows(*id),
                 Owner::Item(id) => self.cleared.items.contains(id),
+                Owner::Graph(id) => self.cleared.graphs.contains_key(id),
                 Owner::Trigger(id) => self.cleared.triggers.contains_key(id),
             }
     }
@@ -176,7 +182,7 @@ impl<'a> Gate<'a> {
     fn release_row(&mut self, mut row: Row) -> Option<Row> {
         let (plan, object) = (self.plan, self.plan.shape.object);
         if plan.grouped {
-            row.retain(|field, _| GROUPED_FIELDS.contains(&field.as_str()));
+            row.retain(|field, _| field == "rowscount" || field.ends_with("id"));
             return Some(row);
         }
         if plan.checks_rows() && !self.admits(&owner(&row, object.role)) {
@@ -191,7 +197,7 @@ impl<'a> Gate<'a> {
         let altered =
             compared(&row) != as_matched && !(plan.expands() && clearance.is_some_and(|it| !it.outsiders.any()));
         let search_holds = !(altered || plan.searches_here) || plan.criteria.search_holds(&row);
-        if !search_holds || (altered && !plan.criteria.filter_holds(&row)) {
+        if !search_holds || ((altered || plan.filters_here) && !plan.criteria.filter_holds(&row)) {
             return None;
         }
         row.retain(|field, _| plan.shape.shown.contains(&field.as_str()));
@@ -206,6 +212,12 @@ impl<'a> Gate<'a> {
         let role = nested.shape.object.role;
         keep_objects(value, |child| {
             if nested.select.can_stray && role != Role::Page && !self.admits(&owner(child, role)) {
+                self.withheld = true;
+                return false;
+            }
+            let is_event_tag = self.plan.shape.object.role == Role::Event && nested.select.key == "tags";
+            if is_event_tag && parent.is_some_and(|parent| !parent.admits_tag(text(child, "tag"), text(child, "value")))
+            {
                 self.withheld = true;
                 return false;
             }
@@ -240,6 +252,17 @@ impl<'a> Gate<'a> {
             }
             redact(row, &clearance.outsiders);
         }
+        match owner(row, role) {
+            Owner::Graph(id) => self.cleared.graphs.get(&id).into_iter().for_each(|outsiders| redact(row, outsiders)),
+            // The name of an item's internal event is its error.
+            Owner::Nobody if role == Role::Event && self.plan.confined => {
+                rewrite(row, "name", |error| withhold_references(error, &[]))
+            }
+            _ if role == Role::Item && self.plan.confined => {
+                rewrite(row, "error", |error| withhold_references(error, &[]))
+            }
+            _ => {}
+        }
         if let Some(widgets) = row.get_mut("widgets").filter(|_| role == Role::Page) {
             keep_objects(widgets, |widget| self.release_widget(widget));
         }
@@ -270,13 +293,11 @@ impl<'a> Gate<'a> {
     }
 }
 
+/// A number is never a name, even if a host is called by one.
 fn redact(row: &mut Row, outsiders: &Outsiders) {
-    let is_text = |field: &str| !field.ends_with("id") && !["clock", "value", "status", "priority"].contains(&field);
-    for (field, value) in row.iter_mut().filter(|_| outsiders.any()) {
-        if let Value::String(text) = value
-            && (is_text(field) || text.parse::<u64>().is_err())
-        {
-            *text = outsiders.redact(text);
+    for value in row.values_mut() {
+        if let Some(text) = value.as_str().filter(|text| text.parse::<u64>().is_err()) {
+            *value = outsiders.redact(text).into();
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{
     objects::{Object, Role},
 };
 use crate::domain::{
-    boundary::{MASK, is_secret_name, mask_json, mask_key, names_secret_macro},
+    boundary::{MASK, is_secret_name, mask_json, names_secret_macro},
     version::Version,
 };
 
@@ -32,7 +32,6 @@ pub(super) fn mask_row(row: &mut Row, object: &Object, version: Version) {
     let mut secret: Vec<_> = object.secrets.at(version).collect();
     match object.role {
         Role::Item => {
-            rewrite(row, "key_", mask_key);
             let name = text(row, "name").to_owned();
             if names_secret_macro(&name) {
                 rewrite(row, "name_resolved", |_| name);
