@@ -17,8 +17,11 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
 /// Logs to standard error. Libraries stay at `warn`: below it they would log requests, tokens and all.
 pub fn start_logging(level: LevelFilter) {
-    let targets =
-        Targets::new().with_target(env!("CARGO_CRATE_NAME"), level).with_default(level.min(LevelFilter::WARN));
+    let targets = Targets::new()
+        .with_target(env!("CARGO_CRATE_NAME"), level)
+        // It reports every cancelled call as a failure of its own.
+        .with_target("rmcp::service", LevelFilter::OFF)
+        .with_default(level.min(LevelFilter::WARN));
     let lines = fmt::layer().with_writer(std::io::stderr).with_target(false);
     let lines = if std::io::stderr().is_terminal() { lines.boxed() } else { lines.json().flatten_event(true).boxed() };
     tracing_subscriber::registry().with(lines).with(targets).init();

@@ -78,14 +78,18 @@ impl Source {
         Self { values, problems }
     }
 
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.values.get(&name.to_lowercase()).map(String::as_str)
+    }
+
     pub(super) fn is_set(&self, name: &str) -> bool {
-        self.values.contains_key(&name.to_lowercase())
+        self.text(name).is_some()
     }
 
     /// None if it is not set, or is invalid and now among the problems.
     pub(super) fn read<T>(&mut self, name: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
         debug_assert!(NAMES.contains(&name));
-        let value = read(self.values.get(&name.to_lowercase())?);
+        let value = read(self.text(name)?);
         value.map_err(|problem| self.problems.push(format!("{name}: {problem}"))).ok()
     }
 }

@@ -4,7 +4,7 @@ pub mod demo;
 mod port;
 mod raw;
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use crate::{
     domain::{
@@ -27,7 +27,7 @@ impl ClockPort for FixedClock {
 }
 
 /// Everything that a Zabbix holds, with every list filled in.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Estate {
     pub groups: Vec<Group>,
     pub hosts: Vec<Host>,
@@ -48,6 +48,16 @@ pub struct Values {
     pub history_from: Time,
     /// The hours whose trends are written and kept.
     pub trends: Span,
+}
+
+impl fmt::Debug for Values {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Values")
+            .field("history_from", &self.history_from)
+            .field("trends", &self.trends)
+            .finish()
+    }
 }
 
 impl Default for Values {

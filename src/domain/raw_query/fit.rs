@@ -38,7 +38,7 @@ pub fn fit(rows: &mut Vec<Row>, budget: usize) -> bool {
 
 /// Takes at most half of the largest field, so that every list keeps a share.
 fn shrink(row: &mut Row, excess: usize) -> bool {
-    let Some(largest) = row.values_mut().max_by_key(|value| size(value)) else { return false };
+    let Some(largest) = row.values_mut().max_by_key(size) else { return false };
     let before = size(largest);
     let target = before.saturating_sub(excess).max(before / 2);
     match largest {

@@ -98,14 +98,14 @@ pub static METHODS: [Method; 13] = [
             TAGS,
             RULE,
             own("selectInheritedTags", "inheritedTags", &TAG),
-            own("selectParentTemplates", "parentTemplates", &TEMPLATE),
+            own("selectParentTemplates", "parentTemplates", &LINKED_TEMPLATE),
             own("selectItems", "items", &ITEM),
             own("selectDiscoveries<7.4", "discoveries", &ITEM),
             own("selectDiscoveryRules>=7.4", "discoveryRules", &ITEM),
             any("selectTriggers", "triggers", &TRIGGER),
             any("selectGraphs", "graphs", &GRAPH),
-            own("selectMacros", "macros", &MACRO),
-            own("selectDashboards", "dashboards", &DASHBOARD),
+            own("selectMacros", "macros", &OWN_MACRO),
+            own("selectDashboards", "dashboards", &TEMPLATE_DASHBOARD),
             own("selectInterfaces", "interfaces", &INTERFACE),
             own("selectInventory", "inventory", &INVENTORY),
             own("selectHttpTests", "httpTests", &WEB_SCENARIO),
@@ -122,7 +122,7 @@ pub static METHODS: [Method; 13] = [
              with_triggers with_monitored_triggers with_httptests with_monitored_httptests with_graphs \
              with_graph_prototypes",
         ),
-        selects: &[own("selectHosts", "hosts", &HOST), own("selectTemplates<6.2", "templates", &TEMPLATE)],
+        selects: &[own("selectHosts", "hosts", &GROUP_MEMBER), own("selectTemplates<6.2", "templates", &TEMPLATE)],
         ..method("hostgroup.get", Confinement::Groups, &GROUP, "groupid name")
     },
     Method {
@@ -200,7 +200,7 @@ pub static METHODS: [Method; 13] = [
         others: Names(
             "tags evaltype source object severities action>=7.0 eventid_from eventid_till time_from time_till",
         ),
-        selects: &[TAGS, SUPPRESSIONS, own("selectAcknowledges", "acknowledges", &ACKNOWLEDGEMENT)],
+        selects: &[TAGS, SUPPRESSIONS, own("selectAcknowledges", "acknowledges", &PROBLEM_ACKNOWLEDGEMENT)],
         ..method("problem.get", Confinement::Groups, &PROBLEM, "eventid")
     },
     Method {
@@ -254,14 +254,14 @@ pub static METHODS: [Method; 13] = [
             TAGS,
             any("selectHosts", "hosts", &HOST),
             own("selectTemplates", "templates", &TEMPLATE),
-            own("selectParentTemplates", "parentTemplates", &TEMPLATE),
+            own("selectParentTemplates", "parentTemplates", &LINKED_TEMPLATE),
             own("selectItems", "items", &ITEM),
             own("selectDiscoveries<7.4", "discoveries", &ITEM),
             own("selectDiscoveryRules>=7.4", "discoveryRules", &ITEM),
             own("selectTriggers", "triggers", &TRIGGER),
             own("selectGraphs", "graphs", &GRAPH),
-            own("selectMacros", "macros", &MACRO),
-            own("selectDashboards", "dashboards", &DASHBOARD),
+            own("selectMacros", "macros", &OWN_MACRO),
+            own("selectDashboards", "dashboards", &TEMPLATE_DASHBOARD),
             own("selectHttpTests", "httpTests", &WEB_SCENARIO),
             own("selectValueMaps", "valuemaps", &VALUE_MAP),
         ],

@@ -83,6 +83,13 @@ pub(super) static HOST: Object = Object {
     guarded: Names("description"),
 };
 
+pub(super) static GROUP_MEMBER: Object = Object {
+    id: Names("hostid"),
+    ..plain(
+        "hostid host name description status flags inventory_mode maintenanceid maintenance_status maintenance_type maintenance_from",
+    )
+};
+
 pub(super) static TEMPLATE: Object = Object {
     id: Names("templateid"),
     texts: Names("host name uuid vendor_name>=6.4 vendor_version>=6.4"),
@@ -99,6 +106,9 @@ pub(super) static GROUP: Object = Object {
     ..plain("uuid")
 };
 
+pub(super) static LINKED_TEMPLATE: Object =
+    Object { id: Names("templateid"), ..plain("templateid host name description uuid") };
+pub(super) static TEMPLATE_DASHBOARD: Object = plain("dashboardid name templateid display_period auto_start uuid");
 pub(super) static TEMPLATE_GROUP: Object = plain("groupid name uuid");
 
 pub(super) static ITEM: Object = Object {
@@ -130,7 +140,7 @@ pub(super) static TRIGGER: Object = Object {
         "triggerid status value state priority lastchange templateid type flags recovery_mode correlation_mode \
          manual_close",
     ),
-    texts: Names("description event_name opdata correlation_tag url url_name>=6.4 error uuid"),
+    texts: Names("description event_name opdata correlation_tag url url_name>=6.4 error"),
     long_texts: Names("comments"),
     guarded: Names("description event_name opdata url error comments"),
     // They hold the ids of functions, so a search for a host or a key would find nothing.
@@ -201,11 +211,14 @@ pub(super) static MACRO: Object = Object {
     ..plain("value")
 };
 
+pub(super) static OWN_MACRO: Object =
+    Object { role: Role::Macro, keys: Names("macro"), ..plain("hostmacroid macro value type description") };
+
 pub(super) static DASHBOARD: Object = Object {
     id: Names("dashboardid"),
     numbers: Names("dashboardid userid private display_period auto_start"),
     texts: Names("name"),
-    ..plain("uuid")
+    ..plain("")
 };
 
 pub(super) static PAGE: Object = Object { role: Role::Page, ..plain("dashboard_pageid name display_period widgets") };
@@ -246,9 +259,11 @@ pub(super) static ACKNOWLEDGEMENT: Object = plain(
     "acknowledgeid userid eventid<7.0 clock message action old_severity new_severity suppress_until>=6.2 taskid>=6.4 \
      username name surname",
 );
+pub(super) static PROBLEM_ACKNOWLEDGEMENT: Object =
+    plain("acknowledgeid userid clock message action old_severity new_severity suppress_until>=6.2 taskid>=6.4");
 pub(super) static SUPPRESSION: Object = plain("maintenanceid suppress_until userid>=6.2");
 pub(super) static TAG: Object = Object { keys: Names("tag value"), ..plain("tag value") };
-pub(super) static VALUE_MAP: Object = plain("valuemapid name mappings uuid");
+pub(super) static VALUE_MAP: Object = plain("valuemapid name mappings");
 pub(super) static DISCOVERY: Object =
     plain("parent_itemid parent_hostid parent_triggerid parent_graphid lastcheck ts_delete");
 pub(super) static USER_SHARE: Object = plain("userid permission");

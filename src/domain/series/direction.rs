@@ -38,7 +38,11 @@ impl Direction {
         let ends_apart = (level(&points[points.len() - end..]) - level(&points[..end])) / rise > 0.5;
         // Too few points can never be sure by their order, so they must lie on a line.
         let in_line = points.windows(2).all(|pair| (pair[1].1 - pair[0].1) * rise > 0.0) && rise.abs() > 12.0 * noise;
-        let steady = monotony(&points).abs() > SURE && rise.abs() > 2.0 * noise;
+        // Sampled, since a dense item has a hundred thousand steps.
+        let steps =
+            parts.windows(2).step_by(parts.len().div_ceil(500)).map(|pair| pair[1].row().avg.minus(pair[0].row().avg));
+        let jitter = spread(&steps.collect::<Vec<_>>());
+        let steady = monotony(&points).abs() > SURE && rise.abs() > (2.0 * noise).max(jitter);
         let direction = match (steady || in_line) && ends_apart {
             true if rise > 0.0 => Self::Increasing,
             true if rise < 0.0 => Self::Decreasing,

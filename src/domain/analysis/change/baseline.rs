@@ -36,6 +36,15 @@ impl Probe {
         [1.0, -1.0].into_iter().flat_map(|sign| [Measure::Extreme, Measure::Mean].map(|measure| Self { sign, measure }))
     }
 
+    /// How far from `level` the mean of an hour can have gone that is split over two of `hours`: what both have over
+    /// their neighbours adds up. The first hour is only a neighbour.
+    pub fn straddling(self, hours: &[TrendHour], level: f64) -> Option<f64> {
+        let went = |at: usize| hours.get(at).map(|hour| self.sign * (self.read(hour) - level));
+        let joined =
+            |at: usize| Some(went(at - 1)? + went(at)? - (went(at - 2)? + went(at + 1).or(went(at - 2))?) / 2.0);
+        largest((2..hours.len()).filter(|_| self.measure == Measure::Mean).filter_map(joined))
+    }
+
     pub fn read(self, hour: &TrendHour) -> f64 {
         match self.measure {
             Measure::Mean => hour.avg.as_f64(),
@@ -104,7 +113,9 @@ impl<'a> Baseline<'a> {
         // A daily cycle and steady growth both show as a move that every day makes from its own hours before.
         let daily_move = median(self.earlier_days().filter_map(|day| {
             let before = self.during(Span::new(day.from - (RECENT - HOUR), day.from + HOUR));
-            farthest(self.during(day), median(before.iter().map(|hour| hour.avg.as_f64()))?)
+            let level = median(before.iter().map(|hour| hour.avg.as_f64()))?;
+            let around = self.during(Span::new(day.from - HOUR, day.to));
+            largest(farthest(self.during(day), level).into_iter().chain(probe.straddling(around, level)))
         }));
         let noise = match probe.measure {
             Measure::Extreme => self.noise,

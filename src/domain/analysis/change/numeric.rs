@@ -1,5 +1,7 @@
 //! Scores a numeric item by how far it went from its usual level, over how far its past ever went.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use super::{
@@ -35,13 +37,8 @@ pub fn needs_a_closer_look(item: &Item, stored: &Stored, window: Span) -> bool {
     let reset = past.last().into_iter().chain(present).tuple_windows().any(|(a, b)| b.min.compare(a.max).is_lt());
     let lead_in = &hours[past.len().saturating_sub(1)..];
     let stands_out = |probe: Probe| {
-        let went = lead_in.iter().map(|hour| probe.sign * (probe.read(hour) - baseline.usual)).collect_vec();
-        // An hour of change may be split over two trend hours: add up what both have over their neighbours.
-        let joined = (2..went.len()).filter(|_| probe.measure == Measure::Mean).map(|at| {
-            let around = (went[at - 2] + went.get(at + 1).unwrap_or(&went[at - 2])) / 2.0;
-            went[at - 1] + went[at] - around
-        });
-        let farthest = largest(went.iter().skip(1).copied().chain(joined));
+        let went = present.iter().map(|hour| probe.sign * (probe.read(hour) - baseline.usual));
+        let farthest = largest(went.chain(probe.straddling(lead_in, baseline.usual)));
         farthest.is_some_and(|went| went > LEEWAY * UNUSUAL * baseline.reach(probe).comparable)
     };
     (counter && reset) || Probe::all().any(stands_out)
@@ -88,9 +85,8 @@ fn baseline<'a>(item: &Item, past: &'a [TrendHour], window: Span) -> Option<Base
 fn hours_before(stored: &Stored, end: Time) -> Vec<TrendHour> {
     let from_history = TrendHour::of(within(&stored.samples, Span::new(Time(0), end)));
     let from_trends = stored.hours.iter().copied().filter(|hour| hour.start + HOUR <= end);
-    let both = from_history.merge_by(from_trends, |a, b| a.start <= b.start);
-    both.coalesce(|a, b| if a.start == b.start { Ok(if a.count >= b.count { a } else { b }) } else { Err((a, b)) })
-        .collect()
+    let fullest_first = from_history.chain(from_trends).sorted_by_key(|hour| (hour.start, Reverse(hour.count)));
+    fullest_first.dedup_by(|a, b| a.start == b.start).collect()
 }
 
 fn counter_pace(baseline: &Baseline, before: &[Sample]) -> Option<f64> {

@@ -1,0 +1,118 @@
+//! A backtest: each series is cut at the present, and the forecast is held against how it went on.
+//!
+//! `cargo test backtest -- --nocapture` prints the table in docs/numbers.md.
+
+use std::f64::consts::TAU;
+
+use zabbix_investigation_mcp::domain::{
+    analysis::forecast::{Forecast, Verdict, forecast},
+    number::Num,
+    series::Point,
+    stats::median,
+    time::HOUR,
+};
+
+use crate::support::{NOW, gauss, random};
+
+const PAST: usize = 90 * 24;
+const FUTURE: usize = 500 * 24;
+const SERIES_A_SHAPE: u64 = 40;
+
+/// Hourly means from 90 days ago on. The growth is set so that 100 is reached in one to six months.
+fn series(shape: &str, seed: u64) -> Vec<f64> {
+    let mut random = random(seed);
+    let (slope, days_left, phase) = (0.05 + 0.25 * random(), 30.0 + 150.0 * random(), random());
+    let (event, period) = (-15.0 - 50.0 * random(), [1.0, 7.0, 7.0, 14.0][(4.0 * random()) as usize]);
+    let mut drift = 0.0;
+    let value = |hour: usize| {
+        let day = (hour as f64 - PAST as f64) / 24.0;
+        let (line, tooth) = (100.0 + slope * (day - days_left), (day / period + phase).rem_euclid(1.0));
+        let noise = gauss(&mut random);
+        0.05 * noise
+            + match shape {
+                "steady" => line,
+                "noisy" => line + noise,
+                "weekly" => line + 3.0 * (TAU * (day / 7.0 + phase)).sin() + (TAU * day).sin(),
+                "wandering" => {
+                    drift += slope * noise / 3.0;
+                    line + drift
+                }
+                "stepped" => {
+                    drift += if random() < 1.0 / (7.0 * 24.0) { 7.0 * slope } else { 0.0 };
+                    100.0 - slope * (90.0 + days_left) + drift
+                }
+                "cleaned up" => line + if day < event { 20.0 } else { 0.0 },
+                "growing sawtooth" => line - 30.0 * (1.0 - tooth),
+                "sawtooth" => 30.0 + 40.0 * tooth,
+                "flat" => 60.0 + noise + 2.0 * (TAU * day).sin(),
+                _ => unreachable!(),
+            }
+    };
+    (0..PAST + FUTURE).map(value).collect()
+}
+
+fn forecast_of(past: &[f64], threshold: f64) -> Forecast {
+    let point = |(hour, value): (usize, &f64)| {
+        let value = Num::Float(*value);
+        Point {
+            time: NOW - (past.len() - hour) as i64 * HOUR,
+            min: value,
+            max: value,
+            avg: value,
+            first: value,
+            last: value,
+            count: 60,
+        }
+    };
+    forecast(&past.iter().enumerate().map(point).collect::<Vec<_>>(), Some(threshold), NOW)
+}
+
+#[test]
+fn backtest_the_range_holds_the_true_date() {
+    println!(
+        "| Shape | Given a date | Range held the true date | Median error of the date |\n| --- | --- | --- | --- |"
+    );
+    for shape in ["steady", "noisy", "weekly", "wandering", "stepped", "cleaned up", "growing sawtooth"] {
+        let (mut total, mut held, mut errors) = (0, 0, Vec::new());
+        for values in (0..SERIES_A_SHAPE).map(|seed| series(shape, seed)) {
+            let Some(hours) = values.iter().position(|value| *value >= 100.0).and_then(|hour| hour.checked_sub(PAST))
+            else {
+                continue;
+            };
+            let truth = hours as f64 / 24.0;
+            total += 1;
+            if let Some(days) = forecast_of(&values[..PAST], 100.0).crossing {
+                held += usize::from(days.earliest <= truth && days.latest.is_none_or(|latest| truth <= latest));
+                errors.push(100.0 * (days.likely - truth).abs() / truth);
+            }
+        }
+        let dated = errors.len();
+        println!("| {shape} | {dated} of {total} | {held} of {dated} | {:.0}% |", median(errors).unwrap());
+        assert!(10 * held >= 9 * dated && 2 * dated > total, "{shape}");
+    }
+}
+
+#[test]
+fn backtest_no_date_is_given_without_growth() {
+    for (shape, verdict) in [("sawtooth", Verdict::Cyclic), ("flat", Verdict::Flat)] {
+        for seed in 0..SERIES_A_SHAPE {
+            let found = forecast_of(&series(shape, seed)[..PAST], 100.0);
+            assert_eq!((found.verdict, found.crossing), (verdict, None), "{shape} {seed}");
+        }
+    }
+}
+
+#[test]
+fn free_space_falls_to_its_threshold() {
+    let free: Vec<_> = (0..PAST).map(|hour| 140.0 - hour as f64 / 24.0).collect();
+    let found = forecast_of(&free, 10.0);
+    assert_eq!((found.verdict, found.crossing.map(|days| days.likely.round())), (Verdict::Shrinking, Some(40.0)));
+}
+
+#[test]
+fn a_few_days_since_a_resize_are_too_few() {
+    let resized: Vec<_> =
+        (0..PAST).map(|hour| 60.0 + hour as f64 / 100.0 - if hour > PAST - 72 { 40.0 } else { 0.0 }).collect();
+    let found = forecast_of(&resized, 100.0);
+    assert_eq!((found.verdict, found.crossing), (Verdict::InsufficientData, None));
+}

@@ -1,0 +1,192 @@
+use std::sync::Arc;
+
+use proptest::{prelude::*, sample::select};
+use serde_json::{Value, json};
+use zabbix_investigation_mcp::{
+    adapters::memory::Values,
+    domain::{
+        item::{Reading, Sample, ValueType, within},
+        number::Num,
+        time::{DAY, HOUR, MINUTE, Span, Time, Zone},
+    },
+};
+
+use super::seeded;
+use crate::support::{NOW, Server, block_on, epoch, estate::*, gauss, list, random};
+
+#[derive(Debug, Clone)]
+struct Case {
+    window: Span,
+    aggregation: &'static str,
+    zone: &'static str,
+    step: i64,
+    /// What the item's settings claim, which sizes the reads.
+    delay: i64,
+    unsigned: bool,
+    scale: f64,
+    gap: Span,
+    history_from: Time,
+    trends: Span,
+    seed: u64,
+}
+
+prop_compose! {
+    fn case()(
+        (length, aggregation) in prop_oneof![
+            (1..26 * HOUR, select(&["1m", "5m", "15m", "1h", "6h", "1d"][..])),
+            (26 * HOUR + 1..10 * DAY, select(&["1h", "6h", "1d"][..])),
+        ],
+        back in prop_oneof![Just(0), 0..2 * DAY],
+        zone in select(&["Asia/Seoul", "Asia/Kolkata", "Asia/Kathmandu", "Europe/Zurich", "America/St_Johns"][..]),
+        (step, slower) in (select(&[120, 300, 420, 3600, 5400][..]), select(&[1, 1, 30][..])),
+        (unsigned, scale) in (any::<bool>(), select(&[1e-9, 1.0, 3.0, 1e12][..])),
+        (gap_back, gap_length) in (0..3 * DAY, prop_oneof![Just(0), 0..DAY]),
+        (history, trends, lag) in (prop_oneof![0..3 * DAY, Just(30 * DAY)], prop_oneof![0..12 * DAY, Just(30 * DAY)], 0..3 * HOUR),
+        seed: u64,
+    ) -> Case {
+        Case {
+            window: Span::new(NOW - back - length, NOW - back),
+            gap: Span::new(NOW - gap_back, NOW - gap_back + gap_length),
+            history_from: NOW - history,
+            trends: Span::new(NOW - trends, NOW - lag),
+            delay: step * slower,
+            aggregation, zone, step, unsigned, scale, seed,
+        }
+    }
+}
+
+impl Case {
+    fn measured(&self) -> Vec<Sample> {
+        let mut random = random(self.seed);
+        let all = samples(Span::new(NOW - 13 * DAY + (self.seed % 60) as i64, NOW), self.step, |time| {
+            (!self.gap.contains(time)).then(|| self.scale * random())
+        });
+        let unsigned =
+            |sample: Sample| Reading { value: Num::Unsigned(sample.value.as_f64().round() as u64), ..sample };
+        all.into_iter().map(|sample| if self.unsigned { unsigned(sample) } else { sample }).collect()
+    }
+
+    /// The samples of the window that are in history, or in a trend hour that lies wholly inside it.
+    fn existing(&self) -> Vec<Sample> {
+        let hours = self.trends.whole_hours().intersect(self.window.whole_hours());
+        let measured = self.measured();
+        within(&measured, self.window)
+            .iter()
+            .copied()
+            .filter(|sample| sample.time >= self.history_from || hours.contains(sample.time))
+            .collect()
+    }
+
+    fn series(&self, settings: &[(&str, &str)]) -> Value {
+        let value_type = if self.unsigned { ValueType::NumericUnsigned } else { ValueType::NumericFloat };
+        let values =
+            Values { history_from: self.history_from, trends: self.trends, ..Values::of_samples(self.measured()) };
+        let server = Server::with(
+            web([(item(1, value_type, self.delay), values)]),
+            &[settings, &[("DEFAULT_TIMEZONE", self.zone)]].concat(),
+        );
+        let policy = if self.window.seconds() > 26 * HOUR { "long_term_capacity" } else { "standard" };
+        let asked = json!({"host": "web", "item_ids": [1], "time_from": self.window.from.0, "time_to": self.window.to.0,
+                           "aggregation": self.aggregation, "policy": policy, "include_points": true});
+        block_on(server.answer("get_metric_summary", asked))["series"][0].take()
+    }
+}
+
+/// `slack` is what truncation may take from the average.
+fn assert_folds(got: &Value, samples: &[Sample], slack: f64) {
+    let values = || samples.iter().map(|sample| sample.value);
+    assert_eq!(got["min"], json!(values().min_by(|a, b| a.compare(*b))));
+    assert_eq!(got["max"], json!(values().max_by(|a, b| a.compare(*b))));
+    let mean = values().map(Num::as_f64).sum::<f64>() / samples.len() as f64;
+    assert!(got["avg"].as_f64().is_none_or(|avg| (avg - mean).abs() <= slack + mean * 1e-6), "{got}, not {mean}");
+}
+
+proptest! {
+    #![proptest_config(seeded(160))]
+
+    #[test]
+    fn a_summary_and_each_point_equal_a_naive_pass(case in case()) {
+        let (series, existing) = (case.series(&[("INVESTIGATION_MAX_HISTORY_POINTS", "2000")]), case.existing());
+        let has_lost_history = existing.first().is_some_and(|first| first.time < case.history_from);
+        let slack = f64::from(case.unsigned && has_lost_history);
+        prop_assert_eq!(&series["data_quality"]["sample_count"], existing.len());
+        assert_folds(&series["summary"], &existing, f64::from(series["notes"].to_string().contains("truncate")).min(slack));
+
+        let starts: Vec<_> = list(&series["points"]).iter().map(|point| epoch(&point["time"])).chain([case.window.to]).collect();
+        for (point, edges) in list(&series["points"]).iter().zip(starts.windows(2)) {
+            let own = within(&existing, Span::new(edges[0], edges[1]));
+            prop_assert_eq!(&point["count"], own.len());
+            assert_folds(point, own, slack);
+        }
+    }
+
+    #[test]
+    fn partial_holds_exactly_when_the_rules_say(
+        hours in 2..26_i64, missing in prop_oneof![Just(0), 3..100_i64], source_limit in 100..2000_usize, point_limit in 10..400_usize,
+    ) {
+        let window = Span::new(NOW - hours * HOUR, NOW);
+        let gap = Span::new(window.from + 10 * MINUTE, window.from + (10 + missing) * MINUTE);
+        let measured = samples(window, MINUTE, |time| (!gap.contains(time)).then_some(1.0));
+        let buckets = window.slices(5 * MINUTE).filter(|bucket| !within(&measured, *bucket).is_empty()).count();
+        let coverage = measured.len() as f64 / (hours * 60) as f64;
+        let is_cut = measured.len() > source_limit;
+
+        let limits = [("INVESTIGATION_MAX_SOURCE_POINTS", &*source_limit.to_string()), ("INVESTIGATION_MAX_HISTORY_POINTS", &*point_limit.to_string())];
+        let server = Server::with(web([(item(1, ValueType::NumericFloat, MINUTE), Values::of_samples(measured))]), &limits);
+        let asked = json!({"host": "web", "item_ids": [1], "time_from": window.from.0, "aggregation": "5m", "include_points": true});
+        let series = block_on(server.answer("get_metric_summary", asked))["series"][0].take();
+        let quality = &series["data_quality"];
+        prop_assert_eq!(&quality["partial"], is_cut || buckets > point_limit || coverage < 0.95);
+        prop_assert_eq!(&quality["partial"], !list(&series["notes"]).is_empty());
+        prop_assert!(is_cut || (quality["coverage_ratio"].as_f64().unwrap() - coverage).abs() < 1e-4);
+    }
+
+    #[test]
+    fn noise_and_one_spike_are_stable_and_a_ramp_is_not(seed: u64, count in 30..400_i64, spike in 0..30_i64) {
+        let window = Span::new(NOW - count * MINUTE, NOW);
+        for (rise, trend) in [(0.0, "stable"), (15.0, "increasing"), (-15.0, "decreasing")] {
+            let mut random = random(seed);
+            let spiked = |time| if time == window.from + spike * MINUTE { 500.0 } else { 0.0 };
+            let measured = samples(window, MINUTE, |time| Some(gauss(&mut random) + spiked(time) + rise * (time - NOW) as f64 / window.seconds() as f64));
+            let server = Server::new(web([(item(1, ValueType::NumericFloat, MINUTE), Values::of_samples(measured))]));
+            let found = block_on(server.answer("get_metric_summary", json!({"host": "web", "item_ids": [1], "time_from": window.from.0})));
+            prop_assert_eq!(&found["series"][0]["summary"]["trend"], trend);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_daily_bucket_keeps_its_wall_clock_time_across_daylight_saving() {
+    let values = Values::of_samples(samples(Span::new(NOW - 12 * DAY, NOW), 600, |_| Some(1.0)));
+    let server =
+        Server::with(web([(item(1, ValueType::NumericFloat, 600), values)]), &[("DEFAULT_TIMEZONE", "Europe/Zurich")]);
+    let asked = json!({"host": "web", "item_id": 1, "time_from": "2026-10-24T00:00+02:00", "time_to": "2026-10-27T00:00+01:00",
+                       "aggregation": "1d", "policy": "long_term_capacity"});
+    let (found, zone) = (server.answer("get_metric_history", asked).await, Zone::named("Europe/Zurich").unwrap());
+    let days: Vec<_> = list(&found["points"])
+        .iter()
+        .map(|point| format!("{} {}", zone.clock(epoch(&point["time"])), point["count"]))
+        .collect();
+    assert_eq!(days, ["2026-10-24 00:00:00 144", "2026-10-25 00:00:00 150", "2026-10-26 00:00:00 144"]);
+}
+
+#[tokio::test]
+async fn a_burst_in_one_second_and_the_last_bits_of_a_counter_survive() {
+    let burst = |span: Span| {
+        (0..3000)
+            .map(|count| Reading { time: NOW - 600, value: Num::Unsigned(u64::MAX - count) })
+            .filter(|row| span.contains(row.time))
+            .collect()
+    };
+    let server = Server::new(web([(
+        item(1, ValueType::NumericUnsigned, HOUR),
+        Values { numbers: Arc::new(burst), ..Values::default() },
+    )]));
+    let found =
+        server.answer("get_metric_summary", json!({"host": "web", "item_ids": [1], "time_from": "now-30m"})).await;
+    let series = &found["series"][0];
+    assert_eq!(
+        (&series["data_quality"]["sample_count"], &series["summary"]["min"]),
+        (&json!(3000), &json!(u64::MAX - 2999))
+    );
+}
