@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t zabbix-investigation-mcp .
 
 # Any image with Rust 1.95, a C compiler, CA certificates and glibc 2.34 or later (whose libc resolves names by itself).
-ARG BUILDER=docker.io/library/rust:1.95-slim-bookworm
+ARG BUILDER=rust:1.95-slim-bookworm
 
 FROM ${BUILDER} AS build
 WORKDIR /build
