@@ -88,32 +88,33 @@ pub struct PolicyArg {
 
 impl WindowArgs {
     pub fn times(&self, scope: &Scope) -> Result<(Time, Option<Time>)> {
-        let parse = |text: &str, edge| parse_time(text, edge, scope.now, &scope.site.zone);
-        Ok((parse(&self.time_from, Edge::From)?, self.time_to.as_deref().map(|to| parse(to, Edge::To)).transpose()?))
+        let parse = |name, text: &str, edge| parse_time(name, text, edge, scope.now, &scope.site.zone);
+        let to = self.time_to.as_deref().map(|to| parse("time_to", to, Edge::To));
+        Ok((parse("time_from", &self.time_from, Edge::From)?, to.transpose()?))
     }
 
-    pub fn accept(&self, scope: &Scope, limit: impl Into<Limit>) -> Result<Window> {
+    pub fn accept(&self, scope: &Scope, longest: impl Into<Longest>) -> Result<Window> {
         let (from, to) = self.times(scope)?;
-        limit.into().accept(scope, from, to)
+        longest.into().accept(scope, from, to)
     }
 }
 
 /// The longest window that a tool takes.
 #[derive(Debug, Clone, Copy)]
-pub enum Limit {
+pub enum Longest {
     /// The caller chose a policy.
     Chosen(Policy),
     Short,
     Long,
 }
 
-impl From<PolicyArg> for Limit {
+impl From<PolicyArg> for Longest {
     fn from(argument: PolicyArg) -> Self {
         Self::Chosen(argument.policy)
     }
 }
 
-impl Limit {
+impl Longest {
     pub fn accept(self, scope: &Scope, from: Time, to: Option<Time>) -> Result<Window> {
         let (policy, way_out) = match self {
             Self::Chosen(Policy::Standard) => (Policy::Standard, "Shorten it, or set policy to long_term_capacity."),
@@ -122,7 +123,7 @@ impl Limit {
         };
         let longest = policy.longest(&scope.site.limits);
         let window = Window::accept(from, to, scope.now, longest, &scope.site.zone, way_out)?;
-        if window.ended_at_now() {
+        if window.was_cut_to_now() {
             scope.note("time_to is in the future, so the window ends now.");
         }
         Ok(window)

@@ -1,6 +1,7 @@
 //! The use cases, one a tool, and the scope through which they read.
 
 mod arguments;
+mod event_list;
 mod paging;
 mod read;
 mod scope;
@@ -34,6 +35,9 @@ pub enum TemporalScope {
 }
 
 /// A use case. The doc comments of its request's fields are what a model reads.
+///
+/// The registry adds `notes` and `tool_call_id` to every answer, and a `_local` twin to each time that is named `time`,
+/// `now` or `…_at`. The log names a call's target by the shared arguments, such as `host`.
 pub trait Tool {
     const NAME: &'static str;
     /// Says when to pick this tool.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Scope,
-    arguments::{Limit, WindowArgs},
+    arguments::{Longest, WindowArgs},
 };
 use crate::domain::{
     cursor::{Cursor, fingerprint},
@@ -53,9 +53,9 @@ impl PageArgs {
 
 impl Pager {
     /// A later page keeps the window of the first, which is checked against the policy again.
-    pub fn window(&mut self, scope: &Scope, args: &WindowArgs, limit: impl Into<Limit>) -> Result<Window> {
+    pub fn window(&mut self, scope: &Scope, args: &WindowArgs, longest: impl Into<Longest>) -> Result<Window> {
         if !self.resumed {
-            let window = args.accept(scope, limit)?;
+            let window = args.accept(scope, longest)?;
             self.at =
                 Cursor { window: window.span(), spelling: fingerprint(args), time: window.span().from, ..self.at };
             return Ok(window);
@@ -65,17 +65,30 @@ impl Pager {
         if !pinned.contains(self.at.time) || (self.at.spelling != fingerprint(args) && !same_times) {
             return Err(Cursor::foreign());
         }
-        limit.into().accept(scope, pinned.from, Some(pinned.to))
+        longest.into().accept(scope, pinned.from, Some(pinned.to))
     }
 
     /// Ties the pages to one question: the tool, and whatever decides what its list holds.
-    pub fn bind(&mut self, question: impl Hash) -> Result<()> {
+    pub fn bind(self, question: impl Hash) -> Result<Pages> {
         let question = fingerprint(question);
         if self.resumed && self.at.question != question {
             return Err(Cursor::foreign());
         }
-        self.at.question = question;
-        Ok(())
+        Ok(Pages { limit: self.limit, at: Cursor { question, ..self.at } })
+    }
+}
+
+/// A pager whose cursor is known to belong to the question at hand.
+#[derive(Debug, Clone, Copy)]
+pub struct Pages {
+    limit: usize,
+    at: Cursor,
+}
+
+impl Pages {
+    /// For a list that is paged by time.
+    pub fn cursor(&self, next: Cursor) -> String {
+        Cursor { question: self.at.question, ..next }.encode()
     }
 
     /// This page of a whole list.

@@ -12,6 +12,7 @@ use crate::domain::{
     item::{Item, Status, ValueType},
     number::Num,
     series::{Aggregation, Direction, Point, Series, Source, Tally},
+    text::if_set,
     time::{Span, Time},
 };
 
@@ -88,7 +89,7 @@ impl ItemLink {
             item_id: item.id,
             name: item.name.clone(),
             key: item.key.clone(),
-            unit: Some(item.unit.clone()).filter(|unit| !unit.is_empty()),
+            unit: if_set(item.unit.clone()),
             url: scope.site.links.item(item.id, item.value_type.is_numeric()),
         }
     }

@@ -1,7 +1,6 @@
 //! One tool call from the command line.
 
 use std::{
-    io::{ErrorKind, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -9,7 +8,7 @@ use std::{
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::{Outcome, Wired};
+use super::{Outcome, Wired, print};
 use crate::adapters::mcp::Client;
 
 pub async fn run(wired: Wired, tool: Option<&str>, arguments: &[String], chart_file: Option<&Path>) -> Outcome {
@@ -24,14 +23,6 @@ pub async fn run(wired: Wired, tool: Option<&str>, arguments: &[String], chart_f
     }
     print(&format!("{:#}", output.json))?;
     Ok(if output.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-}
-
-/// A reader that has seen enough, such as `head`, is no failure.
-pub(super) fn print(text: &str) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
 }
 
 fn catalog(wired: &Wired) -> String {

@@ -1,15 +1,15 @@
 //! Checks, in order, everything between the settings and a useful answer. Each failure comes with its fix.
 
-use std::{error::Error, process::ExitCode};
+use std::process::ExitCode;
 
 use futures::future::join_all;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Outcome, Wired, call::print};
+use super::{Failure, Outcome, Wired, print};
 use crate::{
-    domain::{boundary::Ceiling, host::Group, raw_query::METHODS, version::Version},
-    ports::{HostDetail, HostQuery, ZabbixError, ZabbixPort, ZabbixResult},
+    domain::{boundary::Ceiling, host::Group, version::Version},
+    ports::{HostDetail, HostQuery, ZabbixError, ZabbixPort, ZabbixResult, unless_denied},
 };
 
 const NEEDED: [&str; 6] = ["host.get", "event.get", "trigger.get", "item.get", "history.get", "trend.get"];
@@ -37,7 +37,7 @@ impl Report {
     }
 }
 
-pub async fn run(wired: Result<Wired, Box<dyn Error + Send + Sync>>) -> Outcome {
+pub async fn run(wired: Result<Wired, Failure>) -> Outcome {
     let mut report = Report::default();
     match wired {
         Ok(wired) => {
@@ -105,10 +105,7 @@ async fn may_call(zabbix: &dyn ZabbixPort, method: &'static str) -> ZabbixResult
         "event.get" | "problem.get" => json!({"eventids": ["0"], "limit": 1}),
         _ => json!({"output": [], "limit": 1}),
     };
-    match raw(zabbix, method, params).await {
-        Err(ZabbixError::Denied(_)) => Ok(false),
-        answer => answer.map(|_| true),
-    }
+    Ok(unless_denied(raw(zabbix, method, params).await)?.is_some())
 }
 
 /// Returns whether hosts can be read, without which there is nothing more to check.
@@ -120,7 +117,7 @@ async fn methods(zabbix: &dyn ZabbixPort, raw_methods: &[&'static str], report: 
     let (allowed, denied): (Vec<_>, Vec<_>) = all.into_iter().zip(allowed).partition(|(_, allowed)| *allowed);
     report.ok("methods", format!("allowed: {}", allowed.iter().map(|(method, _)| method).join(", ")));
     for (method, _) in &denied {
-        let is_raw = METHODS.iter().any(|known| known.name == *method) && raw_methods.contains(method);
+        let is_raw = raw_methods.contains(method);
         match (NEEDED.contains(method), HELPFUL.contains(method)) {
             (true, _) => report.fail("methods", ZabbixError::Denied((*method).to_owned())),
             (_, true) if !is_raw => {
@@ -138,12 +135,10 @@ async fn methods(zabbix: &dyn ZabbixPort, raw_methods: &[&'static str], report: 
 async fn groups(zabbix: &dyn ZabbixPort, ceiling: &Ceiling, report: &mut Report) -> ZabbixResult<()> {
     let hosts = zabbix.hosts(HostQuery { detail: HostDetail::Groups, ..HostQuery::default() }).await?;
     let of_hosts = || hosts.iter().flat_map(|host| &host.groups);
-    let (listed, sees_empty_groups) = match zabbix.groups().await {
-        Err(ZabbixError::Denied(_)) => (Vec::new(), false),
-        groups => (groups?, true),
-    };
+    let listed = unless_denied(zabbix.groups().await)?;
     let visible = listed
         .iter()
+        .flatten()
         .chain(of_hosts())
         .unique_by(|group| group.group_id)
         .sorted_by_key(|group| &group.name)
@@ -167,7 +162,7 @@ async fn groups(zabbix: &dyn ZabbixPort, ceiling: &Ceiling, report: &mut Report)
                 report.warn("groups", format!("{id} {:?} has no hosts. Subgroups are not implied.", group.name))
             }
             Some(group) => report.ok("groups", format!("{id} {:?}: {} hosts", group.name, size(group))),
-            None if sees_empty_groups => report.fail("groups", format!("{id} does not exist or is not visible. {fix}")),
+            None if listed.is_some() => report.fail("groups", format!("{id} does not exist or is not visible. {fix}")),
             None => report.warn(
                 "groups",
                 format!("{id} is empty, does not exist or is not visible; hostgroup.get would tell. {fix}"),

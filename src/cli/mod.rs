@@ -6,6 +6,7 @@ mod serve;
 
 use std::{
     error::Error,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
     process::ExitCode,
     sync::Arc,
@@ -27,7 +28,8 @@ use crate::{
     ports::ClockPort,
 };
 
-type Outcome = Result<ExitCode, Box<dyn Error + Send + Sync>>;
+type Failure = Box<dyn Error + Send + Sync>;
+type Outcome = Result<ExitCode, Failure>;
 
 /// A read-only MCP server for investigating Zabbix. With no command it serves Streamable HTTP.
 ///
@@ -97,12 +99,7 @@ impl Cli {
     }
 }
 
-fn wire(
-    source: Source,
-    demo: bool,
-    serves_http: bool,
-    log_level: LevelFilter,
-) -> Result<Wired, Box<dyn Error + Send + Sync>> {
+fn wire(source: Source, demo: bool, serves_http: bool, log_level: LevelFilter) -> Result<Wired, Failure> {
     let settings = Settings::read(source, Needs { zabbix: !demo, bearer: serves_http && !demo })?;
     start_logging(settings.log_level.unwrap_or(log_level));
     let (clock, metrics) = (Arc::new(SystemClock), Arc::new(Metrics::default()));
@@ -126,4 +123,12 @@ fn wire(
     let raw_methods = settings.site.raw_methods.clone();
     let registry = Arc::new(Registry::new(settings.site, connect, clock, metrics));
     Ok(Wired { registry, ceiling, endpoint: settings.endpoint, zabbix_url, raw_methods })
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<(), Failure> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }

@@ -57,7 +57,7 @@ pub struct Endpoint {
 impl Settings {
     pub fn read(mut source: Source, needs: Needs) -> Result<Self, Problems> {
         // With a broken .env, every setting would be reported as missing too.
-        if source.problems.iter().any(|problem| problem.contains(".env")) {
+        if source.env_file_is_broken {
             return Err(Problems(source.problems));
         }
         let ceiling = source.read("ZABBIX_ALLOWED_HOST_GROUP_IDS", values::ceiling).unwrap_or(Ceiling::Open);

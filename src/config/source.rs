@@ -43,6 +43,7 @@ pub struct Source {
     /// By name in lower case, as envy gives them.
     values: HashMap<String, String>,
     pub(super) problems: Vec<String>,
+    pub(super) env_file_is_broken: bool,
 }
 
 impl Source {
@@ -58,7 +59,7 @@ impl Source {
             std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
         match text.and_then(|text| env_file::parse(&text)) {
             Ok(assignments) => Self::new(assignments.into_iter().chain(environment)),
-            Err(problems) => Self { problems, ..Self::default() },
+            Err(problems) => Self { problems, env_file_is_broken: true, ..Self::default() },
         }
     }
 
@@ -75,7 +76,7 @@ impl Source {
             envy::from_iter(set.filter(|(_, value)| !value.is_empty())).unwrap_or_default();
         let mut problems: Vec<_> = values.keys().filter_map(|name| misspelling(&name.to_uppercase())).collect();
         problems.sort();
-        Self { values, problems }
+        Self { values, problems, env_file_is_broken: false }
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

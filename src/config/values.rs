@@ -7,13 +7,7 @@ use secrecy::SecretString;
 use url::Url;
 
 use super::env_file::read_text;
-use crate::domain::{
-    boundary::Ceiling,
-    ids::GroupId,
-    names::{did_you_mean, nearest},
-    raw_query::METHODS,
-    time::Zone,
-};
+use crate::domain::{boundary::Ceiling, ids::GroupId, names::suggest, raw_query::METHODS, time::Zone};
 
 type Read<T> = Result<T, String>;
 
@@ -42,9 +36,7 @@ pub fn methods(text: &str) -> Read<Vec<&'static str>> {
     let known = || METHODS.iter().map(|method| method.name);
     list(text, |name| {
         let method = known().find(|method| method.eq_ignore_ascii_case(name));
-        method.ok_or_else(|| {
-            format!("{name:?} is not a method that query_zabbix has.{}", did_you_mean(&nearest(name, known())))
-        })
+        method.ok_or_else(|| format!("{name:?} is not a method that query_zabbix has.{}", suggest(name, known())))
     })
 }
 

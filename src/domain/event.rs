@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    analysis::downtime::Episode,
     host::HostName,
     ids::{EventId, MaintenanceId, TriggerId},
     time::Time,
@@ -45,15 +46,6 @@ pub struct TagFilter {
     pub value: Option<String>,
 }
 
-impl TagFilter {
-    pub fn any_matches(filters: &[Self], tags: &[Tag]) -> bool {
-        let matches = |filter: &Self, tag: &Tag| {
-            filter.tag == tag.tag && filter.value.as_ref().is_none_or(|value| *value == tag.value)
-        };
-        filters.iter().any(|filter| tags.iter().any(|tag| matches(filter, tag)))
-    }
-}
-
 /// A problem event. The lists are filled only when the query asked for them.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Event {
@@ -82,9 +74,17 @@ impl Event {
         format!("zbx:event:{}", self.id)
     }
 
-    /// A recovery at the very second counts, since windows are half open.
-    pub fn open_at(&self, time: Time) -> bool {
-        self.started < time && self.recovered.is_none_or(|recovered| recovered > time)
+    pub fn is_open(&self) -> bool {
+        self.recovery_id.is_none()
+    }
+
+    /// So far, if it is open; none if it has recovered at a time that Zabbix does not show.
+    pub fn duration(&self, now: Time) -> Option<i64> {
+        self.recovered.or(self.is_open().then_some(now)).map(|end| (end - self.started).max(0))
+    }
+
+    pub fn episode(&self) -> Episode {
+        Episode::new(self.started, self.is_open(), self.recovered)
     }
 }
 

@@ -19,8 +19,12 @@ pub struct HostName {
 }
 
 impl HostName {
+    pub fn both(&self) -> [&str; 2] {
+        [&self.host, &self.name]
+    }
+
     pub fn is_called(&self, name: &str) -> bool {
-        self.host == name || self.name == name
+        self.both().contains(&name)
     }
 }
 

@@ -8,7 +8,8 @@ use super::{
     ids::{HostId, ItemId},
     number::Num,
     series::Schedule,
-    time::{HOUR, Span, Time},
+    text::contains_any_case,
+    time::{HOUR, Span, Time, parse_seconds},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -74,11 +75,25 @@ pub struct Item {
 
 impl Item {
     pub fn is_called(&self, name: &str) -> bool {
-        self.key == name || self.name == name
+        self.key_and_name().contains(&name)
+    }
+
+    pub fn key_and_name(&self) -> [&str; 2] {
+        [&self.key, &self.name]
     }
 
     pub fn keeps_history(&self) -> bool {
-        self.history_retention.trim_end_matches(char::is_alphabetic) != "0"
+        parse_seconds(&self.history_retention) != Some(0)
+    }
+
+    pub fn keeps_trends(&self) -> bool {
+        parse_seconds(&self.trends_retention) != Some(0)
+    }
+
+    /// Such as free space, judged by the words that Zabbix's keys use.
+    pub fn measures_what_is_left(&self) -> bool {
+        let key = self.key.rsplit([',', '[']).next().unwrap_or_default();
+        ["free", "avail", "left", "remaining"].iter().any(|word| contains_any_case(key, word))
     }
 
     pub fn latest_in_words(&self) -> Option<String> {

@@ -33,6 +33,10 @@ pub fn nearest<'a>(asked: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     scored.sorted_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1))).take(5).map(|(_, name)| name).collect()
 }
 
+pub fn suggest<'a>(asked: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    did_you_mean(&nearest(asked, known))
+}
+
 /// A sentence to append to a message, or nothing.
 pub fn did_you_mean(near: &[&str]) -> String {
     if near.is_empty() { String::new() } else { format!(" Did you mean '{}'?", near.join("', '")) }

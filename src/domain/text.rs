@@ -15,6 +15,10 @@ pub fn clip(text: &str, most: usize) -> String {
     }
 }
 
+pub fn if_set(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
 pub fn contains_any_case(text: &str, part: &str) -> bool {
     text.to_lowercase().contains(&part.to_lowercase())
 }

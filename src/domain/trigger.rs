@@ -1,5 +1,6 @@
 //! Triggers.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -68,6 +69,15 @@ pub struct Function {
 }
 
 impl Trigger {
+    pub const SCOPE: &str = "scope";
+    pub const AVAILABILITY: &str = "availability";
+
+    /// By the tags of the stock templates, which also put `availability` on a low disk, beside a second scope.
+    pub fn means_outage(&self) -> bool {
+        let scopes = self.tags.iter().filter(|tag| tag.tag == Self::SCOPE).map(|tag| tag.value.as_str());
+        self.severity >= Severity::Average && scopes.dedup().eq([Self::AVAILABILITY])
+    }
+
     pub fn evidence_id(&self) -> String {
         format!("zbx:trigger:{}", self.id)
     }

@@ -7,19 +7,6 @@ pub struct Version(pub u8, pub u8);
 
 impl Version {
     pub const OLDEST: Self = Self(6, 0);
-
-    /// The select for an object's host groups.
-    pub fn select_groups(self) -> &'static str {
-        if self >= Self(6, 2) { "selectHostGroups" } else { "selectGroups" }
-    }
-
-    pub fn select_acknowledges(self) -> &'static str {
-        if self >= Self(7, 0) { "selectAcknowledges" } else { "select_acknowledges" }
-    }
-
-    pub fn select_alerts(self) -> &'static str {
-        if self >= Self(7, 0) { "selectAlerts" } else { "select_alerts" }
-    }
 }
 
 impl FromStr for Version {

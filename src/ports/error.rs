@@ -36,6 +36,14 @@ pub enum ZabbixError {
     NotInDemo(String),
 }
 
+/// For a read that the caller can do without, where the role lacks its method.
+pub fn unless_denied<T>(result: ZabbixResult<T>) -> ZabbixResult<Option<T>> {
+    match result {
+        Err(ZabbixError::Denied(_)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
 impl From<ZabbixError> for Error {
     fn from(error: ZabbixError) -> Self {
         use ZabbixError::*;

@@ -4,7 +4,7 @@ mod error;
 mod query;
 
 use async_trait::async_trait;
-pub use error::{ZabbixError, ZabbixResult};
+pub use error::{ZabbixError, ZabbixResult, unless_denied};
 pub use query::*;
 use serde_json::{Map, Value};
 

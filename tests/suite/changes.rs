@@ -99,6 +99,7 @@ async fn new_text_is_a_change_and_familiar_text_is_not() {
             .map(|slice| Reading { time: slice.from, value: line(slice.from - ONSET) });
         Values::of_lines(all.collect())
     };
+    let steady = |slice: Span| Reading { time: slice.from, value: "routine".to_owned() };
     let items = [
         (
             item(1, ValueType::Log, 600),
@@ -110,7 +111,13 @@ async fn new_text_is_a_change_and_familiar_text_is_not() {
             lines(|at| if at % DAY == 0 { "nightly job ran".to_owned() } else { format!("paid {at}") }),
         ),
         (item(4, ValueType::Text, 600), lines(|at| format!("checked at {at}"))),
+        (
+            item(5, ValueType::Character, 600),
+            Values::of_lines(Span::new(NOW - 2 * DAY, ONSET).slices(600).map(steady).collect()),
+        ),
+        (item(6, ValueType::Log, 600), Values::of_lines(Span::new(ONSET, NOW).slices(600).map(steady).collect())),
     ];
     let found = Server::new(web(items)).answer("find_changes", json!({"host": "web", "time_from": "now-4h"})).await;
-    assert_eq!(column(&found["changes"], "observed"), json!(["disk on fire", "1.1"]));
+    assert_eq!(column(&found["changes"], "observed"), json!(["disk on fire", "1.1", "none for 3h 10m"]));
+    assert_eq!(found["not_judged_because"], json!({"too_little_past": 1}));
 }

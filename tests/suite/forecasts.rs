@@ -5,7 +5,7 @@
 use std::f64::consts::TAU;
 
 use zabbix_investigation_mcp::domain::{
-    analysis::forecast::{Forecast, Verdict, forecast},
+    analysis::forecast::{Forecast, Threshold, Verdict, forecast},
     number::Num,
     series::Point,
     stats::median,
@@ -64,7 +64,11 @@ fn forecast_of(past: &[f64], threshold: f64) -> Forecast {
             count: 60,
         }
     };
-    forecast(&past.iter().enumerate().map(point).collect::<Vec<_>>(), Some(threshold), NOW)
+    forecast(
+        &past.iter().enumerate().map(point).collect::<Vec<_>>(),
+        Some(Threshold { value: threshold, is_floor: false }),
+        NOW,
+    )
 }
 
 #[test]
@@ -115,4 +119,35 @@ fn a_few_days_since_a_resize_are_too_few() {
         (0..PAST).map(|hour| 60.0 + hour as f64 / 100.0 - if hour > PAST - 72 { 40.0 } else { 0.0 }).collect();
     let found = forecast_of(&resized, 100.0);
     assert_eq!((found.verdict, found.crossing), (Verdict::InsufficientData, None));
+}
+
+/// The verdict and the days for a series given by its value on each day from 0 to 90.
+fn outcome(threshold: f64, value: impl Fn(f64) -> f64) -> (Verdict, Option<f64>) {
+    let mut random = random(1);
+    let past: Vec<_> = (0..PAST).map(|hour| value(hour as f64 / 24.0) + 0.02 * gauss(&mut random)).collect();
+    let found = forecast_of(&past, threshold);
+    (found.verdict, found.crossing.map(|days| days.likely.round()))
+}
+
+#[test]
+fn only_a_series_that_goes_on_beyond_the_threshold_has_reached_it() {
+    assert_eq!(outcome(60.0, |day| 70.0 + day / 9.0), (Verdict::Growing, Some(0.0)));
+    assert_eq!(outcome(90.0, |day| 95.0 - day / 4.0), (Verdict::Shrinking, None));
+    assert_eq!(outcome(35.0, |day| 30.0 + 40.0 * (day / 7.0).fract()), (Verdict::Cyclic, None));
+    assert_eq!(outcome(10.0, |day| 70.0 - 40.0 * (day / 7.0).fract()), (Verdict::Cyclic, None));
+}
+
+#[test]
+fn three_rising_monthly_peaks_are_growth() {
+    let monthly = |day: f64| 30.0 + day / 3.0 + 30.0 * ((day + 10.0) / 30.0).fract();
+    assert_eq!(outcome(100.0, monthly), (Verdict::Growing, Some(30.0)));
+}
+
+#[test]
+fn old_clean_ups_and_tonights_backup_do_not_bend_the_line() {
+    let cleaned =
+        |day: f64| 75.0 + day / 2.0 - 10.0 * [10.0, 25.0, 40.0].iter().filter(|when| day > **when).count() as f64;
+    assert_eq!(outcome(100.0, cleaned), (Verdict::Growing, Some(20.0)));
+    let (verdict, days) = outcome(100.0, |day| 50.0 + day / 3.0 + if day.fract() > 0.8 { 10.0 } else { 0.0 });
+    assert!(verdict == Verdict::Growing && days.is_some_and(|days| (25.0..40.0).contains(&days)), "{days:?}");
 }

@@ -107,3 +107,17 @@ async fn unlike_units_are_never_ranked_together() {
         [&json!(1); 3]
     );
 }
+
+#[tokio::test]
+async fn what_a_report_leaves_out_never_reads_as_good_health() {
+    let server = Server::new(estate());
+    let last_minutes = server.answer("get_incident_report", json!({"time_from": "now-30m"})).await;
+    assert_eq!(
+        (&last_minutes["totals"]["suppressed_count"], &last_minutes["totals"]["disabled_count"]),
+        (&json!(1), &json!(1))
+    );
+    let grave = server
+        .answer("get_incident_report", json!({"host": "web", "time_from": "now-10d", "min_severity": "high"}))
+        .await;
+    assert_eq!(grave["hosts"][0]["availability_percent"], json!(null));
+}

@@ -10,7 +10,7 @@ use axum::{
 use serde_json::Value;
 
 use super::{refusal, server::PATIENCE};
-use crate::adapters::mcp::{LARGEST_BODY, too_deep};
+use crate::adapters::mcp::{LARGEST_BODY, is_too_deep, too_deep};
 
 pub async fn admit(request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
@@ -20,7 +20,7 @@ pub async fn admit(request: Request, next: Next) -> Response {
         Err(_) => return refusal(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time."),
     };
     // Past the parser's own limit a request would never reach the tool that names ours.
-    if serde_json::from_slice::<Value>(&body).is_err_and(|error| error.to_string().starts_with("recursion limit")) {
+    if serde_json::from_slice::<Value>(&body).is_err_and(|error| is_too_deep(&error)) {
         return refusal(StatusCode::BAD_REQUEST, &too_deep().message);
     }
     // Plain clients ask for JSON alone, which is what they get unless they also ask for progress.

@@ -15,6 +15,8 @@ pub const LARGEST_BODY: usize = 1 << 20;
 const DEEPEST: usize = 32;
 const LONGEST_LIST: usize = 1000;
 const LONGEST_TEXT: usize = 4096;
+/// Spaces are part of this search: " 500 " is not "500".
+const UNTRIMMED: &str = "contains";
 /// n8n adds these to every call.
 const ADDED_BY_CLIENTS: [&str; 5] = ["sessionId", "action", "chatInput", "toolCallId", "tool"];
 
@@ -30,6 +32,11 @@ pub fn tidy(mut arguments: Object, schema: &Object) -> Result<(Value, Vec<String
 
 pub fn too_deep() -> Error {
     Code::RequestTooLarge.error(format!("JSON may be nested at most {DEEPEST} levels deep."))
+}
+
+/// Whether the parser gave up at its own limit, which lies beyond ours.
+pub fn is_too_deep(error: &serde_json::Error) -> bool {
+    error.to_string().starts_with("recursion limit")
 }
 
 fn check_size(value: &Value, depth: usize) -> Result<()> {
@@ -56,11 +63,10 @@ fn object(given: Object, schema: &Object, path: &str) -> Result<Value> {
         let Some(property) = properties.get(&name).and_then(Value::as_object) else {
             return Err(unknown(&name, properties, path));
         };
-        tidied.extend(
-            Some(coerce(value, property, &format!("{path}{name}"))?)
-                .filter(|value| !is_absent(value))
-                .map(|value| (name, value)),
-        );
+        let value = coerce(value, property, &format!("{path}{name}"))?;
+        if !is_absent(&value) {
+            tidied.insert(name, value);
+        }
     }
     let mut required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     match required.find(|name| !tidied.contains_key(*name)) {
@@ -98,8 +104,7 @@ fn coerce(value: Value, schema: &Object, path: &str) -> Result<Value> {
         ("object", value) if is_absent(&value) => Ok(Value::Null),
         ("object", value) => Err(invalid(&value, "a JSON object")),
         (_, Value::Array(mut members)) if members.len() == 1 => coerce(members.remove(0), schema, path),
-        // Spaces are part of a search: " 500 " is not "500".
-        (_, Value::String(text)) if path == "contains" && text.len() <= LONGEST_TEXT && !text.contains('\0') => {
+        (_, Value::String(text)) if path == UNTRIMMED && text.len() <= LONGEST_TEXT && !text.contains('\0') => {
             Ok(text.into())
         }
         (_, value) => scalar(&value, kind, schema).map_err(|expected| invalid(&value, &expected)),
@@ -114,7 +119,7 @@ fn from_json_text(value: Value) -> Result<Value> {
         .map(serde_json::from_str)
     {
         Some(Ok(parsed)) => check_size(&parsed, 1).map(|()| parsed),
-        Some(Err(error)) if error.to_string().starts_with("recursion limit") => Err(too_deep()),
+        Some(Err(error)) if is_too_deep(&error) => Err(too_deep()),
         _ => Ok(value),
     }
 }

@@ -1,6 +1,7 @@
 //! The tools as MCP clients see them, over any transport.
 
 mod arguments;
+mod call_log;
 mod catalog;
 mod handler;
 mod output;
@@ -8,6 +9,6 @@ mod prompts;
 mod registry;
 mod schema;
 
-pub use arguments::{LARGEST_BODY, too_deep};
+pub use arguments::{LARGEST_BODY, is_too_deep, too_deep};
 pub use handler::Handler;
 pub use registry::{Client, Connect, Output, Registry};

@@ -1,6 +1,6 @@
 //! The way of one call, shared by HTTP, stdio and the command line.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use futures::FutureExt;
 use itertools::Itertools;
@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     arguments,
+    call_log::Record,
     catalog::{self, Entry},
     output,
 };
@@ -15,9 +16,9 @@ use crate::{
     adapters::{chart, telemetry::Metrics},
     app::{Progress, Scope, Site},
     domain::{
-        boundary::{Ceiling, mask_text},
+        boundary::Ceiling,
         error::{Code, Result},
-        names::{did_you_mean, nearest},
+        names::suggest,
         text::clip,
     },
     ports::{ClockPort, ZabbixPort},
@@ -75,7 +76,7 @@ impl Registry {
         progress: &Progress,
     ) -> Result<Output, String> {
         let Some(tool) = self.tools.iter().find(|tool| tool.listing.name == name) else {
-            let hint = did_you_mean(&nearest(name, self.tools().map(|tool| tool.name.as_ref())));
+            let hint = suggest(name, self.tools().map(|tool| tool.name.as_ref()));
             return Err(format!("There is no tool '{}'.{hint}", clip(name, 60)));
         };
         let mut record = Record::start(&self.metrics, client, name, &arguments);
@@ -124,43 +125,5 @@ impl Registry {
             .await
             .map_err(|error| failed(error.to_string()))?;
         Ok((answer, Some(png.map_err(failed)?)))
-    }
-}
-
-/// Writes a call's log line when dropped, so that an abandoned call has one too.
-struct Record<'a> {
-    metrics: &'a Metrics,
-    client: &'a str,
-    tool: &'a str,
-    target: String,
-    id: String,
-    started: Instant,
-    error: Option<Code>,
-}
-
-impl<'a> Record<'a> {
-    fn start(metrics: &'a Metrics, client: &'a Client, tool: &'a str, arguments: &Map<String, Value>) -> Self {
-        const TARGETS: [&str; 8] =
-            ["host", "host_id", "groups", "group_ids", "event_id", "trigger_id", "query", "method"];
-        // As JSON, in which a line break cannot start a forged line.
-        let target = TARGETS.iter().filter_map(|name| Some(format!("{name}={}", arguments.get(*name)?))).join(" ");
-        let (target, id) = (clip(&mask_text(&clip(&target, 1000)), 200), uuid::Uuid::new_v4().to_string());
-        Self { metrics, client: &client.name, tool, target, id, started: Instant::now(), error: Some(Code::Cancelled) }
-    }
-}
-
-impl Drop for Record<'_> {
-    fn drop(&mut self) {
-        let (took, error) = (self.started.elapsed(), self.error.map(|code| code.to_string()));
-        tracing::info!(
-            client = self.client,
-            tool = self.tool,
-            target = self.target,
-            duration_ms = took.as_millis() as u64,
-            outcome = error.as_deref().unwrap_or("ok"),
-            tool_call_id = self.id,
-            "tool call"
-        );
-        self.metrics.tool_called(self.tool, error, took);
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::{MemoryZabbix, Source, Values};
 use crate::{
     domain::{
-        event::{Event, Recovery, TagFilter},
+        event::{Event, Recovery, Tag, TagFilter},
         host::{Group, Host, HostName, MacroSet, Maintenance},
         ids::{GroupId, HostId, ItemId, MaintenanceId},
         item::{Item, Reading, Sample, TrendHour},
@@ -25,6 +25,13 @@ use crate::{
 
 fn allows<T: PartialEq>(filter: &Option<Vec<T>>, value: &T) -> bool {
     filter.as_ref().is_none_or(|allowed| allowed.contains(value))
+}
+
+fn has_any_tag(filters: &[TagFilter], tags: &[Tag]) -> bool {
+    let matches = |filter: &TagFilter, tag: &Tag| {
+        filter.tag == tag.tag && filter.value.as_ref().is_none_or(|value| *value == tag.value)
+    };
+    filters.iter().any(|filter| tags.iter().any(|tag| matches(filter, tag)))
 }
 
 fn only_if<T: Default + Clone>(wanted: bool, value: &T) -> T {
@@ -77,14 +84,14 @@ impl MemoryZabbix {
         let in_time = |event: &Event| match filter.when {
             When::Ever => true,
             When::During(span) => span.contains(event.started),
-            When::OpenAt(time) => event.open_at(time),
+            When::OpenAt(time) => event.started < time && event.recovered.is_none_or(|recovered| recovered > time),
         };
         self.estate.events.iter().filter(move |event| {
             in_time(event)
                 && allows(&filter.ids, &event.id)
                 && allows(&filter.severities, &event.severity)
                 && filter.after_id.is_none_or(|id| event.id > id)
-                && filter.tags.as_ref().is_none_or(|tags| TagFilter::any_matches(tags, &event.tags))
+                && filter.tags.as_ref().is_none_or(|tags| has_any_tag(tags, &event.tags))
                 && self.belongs(event, filter)
         })
     }
@@ -139,8 +146,7 @@ impl ZabbixPort for MemoryZabbix {
 
     async fn hosts(&self, query: HostQuery) -> ZabbixResult<Vec<Host>> {
         let hosts = self.estate.hosts.iter().filter(|host| {
-            let contains =
-                |part: &String| [&host.names.host, &host.names.name].iter().any(|name| contains_any_case(name, part));
+            let contains = |part: &String| host.names.both().iter().any(|name| contains_any_case(name, part));
             self.is_among(host.id(), &query.ids, &query.groups)
                 && query.called.as_ref().is_none_or(|name| host.names.is_called(name))
                 && query.containing.as_ref().is_none_or(contains)
@@ -197,7 +203,7 @@ impl ZabbixPort for MemoryZabbix {
         let triggers = self.estate.triggers.iter().filter(|trigger| {
             allows(&query.ids, &trigger.id)
                 && trigger.hosts.iter().any(|host| self.is_among(host.id(), &query.hosts, &query.groups))
-                && query.tags.as_ref().is_none_or(|tags| TagFilter::any_matches(tags, &trigger.tags))
+                && query.tags.as_ref().is_none_or(|tags| has_any_tag(tags, &trigger.tags))
                 && query.state.is_none_or(|state| {
                     if state == TriggerState::Problem { trigger.in_problem } else { trigger.error.is_some() }
                 })

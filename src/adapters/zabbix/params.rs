@@ -28,7 +28,10 @@ struct Params(Map<String, Value>);
 
 impl Params {
     fn set(mut self, name: &str, value: impl Serialize) -> Self {
-        self.0.extend(Some(json!(value)).filter(|value| !value.is_null()).map(|value| (name.to_owned(), value)));
+        let value = json!(value);
+        if !value.is_null() {
+            self.0.insert(name.to_owned(), value);
+        }
         self
     }
 
@@ -91,7 +94,10 @@ pub fn hosts(query: &HostQuery, version: Version) -> Value {
         .set("filter", either_name(&query.called))
         .set("search", either_name(&query.containing))
         .set_if(query.called.is_some() || query.containing.is_some(), "searchByAny", true)
-        .fields(version.select_groups(), only_if(query.detail >= HostDetail::Groups, "groupid name"))
+        .fields(
+            if version >= Version(6, 2) { "selectHostGroups" } else { "selectGroups" },
+            only_if(query.detail >= HostDetail::Groups, "groupid name"),
+        )
         .fields("selectParentTemplates", only_if(full, "templateid name"))
         .fields("selectInterfaces", only_if(full, "type useip ip dns port available error"))
         .fields("selectTags", only_if(full, "tag value"))
@@ -212,9 +218,15 @@ pub fn events(query: &EventQuery, version: Version) -> Value {
         .fields("selectHosts", if named { "hostid host name" } else { "hostid" })
         .fields("selectRelatedObject", only_if(named, "description event_name"))
         .fields("selectTags", only_if(full, "tag value"))
-        .fields(version.select_acknowledges(), only_if(full, "acknowledgeid userid clock action message"))
+        .fields(
+            if version >= V7 { "selectAcknowledges" } else { "select_acknowledges" },
+            only_if(full, "acknowledgeid userid clock action message"),
+        )
         .fields("selectSuppressionData", only_if(full, "maintenanceid suppress_until"))
-        .fields(version.select_alerts(), only_if(query.detail == EventDetail::Alerts, "clock sendto status error"))
+        .fields(
+            if version >= V7 { "selectAlerts" } else { "select_alerts" },
+            only_if(query.detail == EventDetail::Alerts, "clock sendto status error"),
+        )
         .fields("sortfield", if query.order == EventOrder::Id { "eventid" } else { "clock eventid" })
         .set("sortorder", if query.order == EventOrder::NewestFirst { "DESC" } else { "ASC" })
         .set("limit", query.limit)

@@ -31,8 +31,11 @@ use crate::{
     ports::*,
 };
 
-/// The rows to expect of a host's catalog.
+// How the batcher should weigh a read, in rows of history.
 const CATALOG: usize = 1000;
+const EVENTS_OF_A_HOST: usize = 200;
+const A_LAST_VALUE: usize = 8;
+const A_TRIGGER: usize = 5;
 
 impl Session {
     /// `size` is the rows to expect, or none for a query that cannot match: Zabbix reads some empty lists as no filter.
@@ -68,7 +71,7 @@ impl Session {
 /// A long list of events is likely only where a span of them is paged through.
 fn event_rows(filter: &EventFilter, limit: usize) -> Option<usize> {
     let is_long = filter.ids.is_some() || (matches!(filter.when, When::During(_)) && filter.hosts.is_none());
-    (limit > 0 && !filter.matches_nothing()).then_some(if is_long { limit } else { limit.min(200) })
+    (limit > 0 && !filter.matches_nothing()).then_some(if is_long { limit } else { limit.min(EVENTS_OF_A_HOST) })
 }
 
 #[async_trait]
@@ -108,7 +111,7 @@ impl ZabbixPort for Session {
 
     async fn items(&self, query: ItemQuery) -> ZabbixResult<Vec<Item>> {
         let named = query.ids.as_ref().map(Vec::len).or(query.called.as_ref().map(Vec::len)).or(query.limit);
-        let size = named.unwrap_or(CATALOG) * if query.with.latest { 8 } else { 1 };
+        let size = named.unwrap_or(CATALOG) * if query.with.latest { A_LAST_VALUE } else { 1 };
         let (size, enabled_only) = ((!query.matches_nothing()).then_some(size), query.enabled_only);
         let mut items =
             self.rows::<ItemRow, Item>("item.get", size, move |version| params::items(&query, version)).await?;
@@ -118,7 +121,7 @@ impl ZabbixPort for Session {
     }
 
     async fn triggers(&self, query: TriggerQuery) -> ZabbixResult<Vec<Trigger>> {
-        let size = (!query.matches_nothing()).then(|| 5 * query.ids.as_ref().map_or(0, Vec::len));
+        let size = (!query.matches_nothing()).then(|| A_TRIGGER * query.ids.as_ref().map_or(0, Vec::len));
         let from = |detail| size.filter(|_| query.detail >= detail);
         let (configured, expanded, ids) =
             (params::triggers(&query), params::expanded_triggers(&query), query.ids.clone().unwrap_or_default());
@@ -153,16 +156,14 @@ impl ZabbixPort for Session {
     }
 
     async fn recoveries(&self, filter: EventFilter, limit: usize) -> ZabbixResult<Vec<Recovery>> {
+        // They have three fields and nothing nested.
         let size = event_rows(&filter, limit).map(|rows| rows / 2);
         self.rows::<RecoveryRow, _>("event.get", size, move |_| params::recoveries(&filter, limit)).await
     }
 
     /// Only a Super admin does, and only a Super admin may read the audit log.
     async fn sees_all_alerts(&self) -> ZabbixResult<bool> {
-        match self.read("auditlog.get", 0, |_| json!({"output": ["auditid"], "limit": 1})).await {
-            Err(ZabbixError::Denied(_)) => Ok(false),
-            result => result.map(|_| true),
-        }
+        Ok(unless_denied(self.read("auditlog.get", 0, |_| json!({"output": ["auditid"], "limit": 1})).await)?.is_some())
     }
 
     async fn samples(&self, query: HistoryQuery) -> ZabbixResult<Vec<(ItemId, Sample)>> {
@@ -185,6 +186,7 @@ impl ZabbixPort for Session {
             return Ok(Vec::new());
         }
         let (value_type, rows) = (query.value_type, query.items.len() * (query.span.seconds() / HOUR) as usize);
+        // A row of trends has twice the fields of one of history.
         let json = self.read("trend.get", rows * 3 / 2, move |_| params::trends(&query)).await?;
         match value_type {
             ValueType::NumericUnsigned => wire::history::trends(&json, Num::Unsigned),

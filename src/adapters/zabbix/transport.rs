@@ -62,7 +62,7 @@ impl Transport {
     async fn exchange(&self, body: Bytes, bearer: Option<&str>) -> ZabbixResult<Bytes> {
         let request =
             self.client.post(self.url.clone()).header(header::CONTENT_TYPE, "application/json-rpc").body(body);
-        let request = bearer.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth);
+        let request = if let Some(token) = bearer { request.bearer_auth(token) } else { request };
         let mut response = request.send().await.map_err(failure)?;
         let (status, location) = (response.status(), response.headers().get(header::LOCATION).cloned());
         let mut reply = Vec::new();
@@ -89,9 +89,11 @@ fn failure(error: reqwest::Error) -> ZabbixError {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source());
     let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-    match () {
-        () if error.is_timeout() => ZabbixError::Timeout,
-        () if cause.contains("certificate") => ZabbixError::Certificate(cause),
-        () => ZabbixError::Connection(cause),
+    if error.is_timeout() {
+        ZabbixError::Timeout
+    } else if cause.contains("certificate") {
+        ZabbixError::Certificate(cause)
+    } else {
+        ZabbixError::Connection(cause)
     }
 }

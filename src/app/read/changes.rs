@@ -12,7 +12,10 @@ use serde::Serialize;
 
 use super::stored::{expected_rows, in_groups, read, runs};
 use crate::{
-    app::{Scope, scope::Scan},
+    app::{
+        Scope,
+        scope::{LIKELY_LOG_LINES, Scan},
+    },
     domain::{
         analysis::change::{
             Change, LOOKBACK, RECENT, TEXT_LOOKBACK, TextWatch, Unjudged, Verdict, fold_shared_silences, judge,
@@ -21,7 +24,7 @@ use crate::{
         error::Result,
         ids::HostId,
         item::{Item, ValueType},
-        series::{Cadence, Reads, Stored},
+        series::{Reads, Stored},
         time::{DAY, HOUR, Span},
     },
     ports::{ItemParts, ItemQuery},
@@ -29,7 +32,6 @@ use crate::{
 
 /// How far back the previous value of a seldom stored text is looked for.
 const SELDOM_LOOKBACK: i64 = 92 * DAY;
-const LIKELY_LOG_LINES: usize = 6000;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Scanned {
@@ -70,9 +72,9 @@ pub async fn find(scope: &Scope<'_>, items: Vec<Item>, window: Span) -> Result<F
     )?;
 
     let mut not_judged_because = BTreeMap::new();
-    not_judged_because.extend(
-        Some((Unjudged::NotStored, items_scanned - numeric.len() - texts.len())).filter(|(_, count)| *count > 0),
-    );
+    if let not_stored @ 1.. = items_scanned - numeric.len() - texts.len() {
+        not_judged_because.insert(Unjudged::NotStored, not_stored);
+    }
     let mut changed = Vec::new();
     for (item, verdict) in izip!(numeric, of_numbers).chain(izip!(texts, of_texts)) {
         match verdict {
@@ -119,39 +121,42 @@ async fn numbers(scope: &Scope<'_>, items: &[Item], screening: &Reads, window: S
 }
 
 async fn text(scope: &Scope<'_>, items: &[Item], window: Span) -> Result<Vec<Verdict>> {
-    let span = Span::new(window.from - TEXT_LOOKBACK, window.to);
-    let by_type = items.chunk_by(|a, b| a.value_type == b.value_type).map(|items| watch(scope, items, span, window));
+    let by_type = items.chunk_by(|a, b| a.value_type == b.value_type).map(|items| watch(scope, items, window));
     Ok(try_join_all(by_type.collect_vec()).await?.concat())
 }
 
-async fn watch(scope: &Scope<'_>, items: &[Item], span: Span, window: Span) -> Result<Vec<Verdict>> {
+async fn watch(scope: &Scope<'_>, items: &[Item], window: Span) -> Result<Vec<Verdict>> {
+    let span = Span::new(window.from - TEXT_LOOKBACK, window.to);
+    let is_log = |item: &&Item| item.value_type == ValueType::Log;
+    let is_seldom =
+        |item: &&Item| is_log(item) || item.schedule.cadence(|_| None).seconds().is_none_or(|seconds| seconds >= DAY);
     let lines_of = |item: &Item| match item.value_type {
         ValueType::Log => LIKELY_LOG_LINES,
         _ => expected_rows(item, &Reads { history: vec![span], ..Reads::default() }),
     };
-    let is_seldom = |item: &&Item| !matches!(item.schedule.cadence(|_| None), Cadence::Every(seconds) if seconds < DAY);
     let mut verdicts = Vec::new();
     for run in runs(items, lines_of) {
-        let mut watches: HashMap<_, _> =
-            run.iter().map(|item| (item.id, TextWatch::new(item.value_type, window))).collect();
-        let seldom = run.iter().filter(|item| item.value_type != ValueType::Log).filter(is_seldom).collect_vec();
-        let earlier = Span::new(span.from - SELDOM_LOOKBACK, span.from);
-        let previous = try_join_all(seldom.iter().map(|item| scope.last_line(item, earlier)).collect_vec()).await?;
+        let mut watches: HashMap<_, _> = run.iter().map(|item| (item.id, TextWatch::new(item, window))).collect();
         let mut see = |item, line| {
             if let Some(watch) = watches.get_mut(&item) {
                 watch.see(line);
             }
-        };
-        izip!(seldom, previous)
-            .filter_map(|(item, line)| Some((item.id, line?)))
-            .for_each(|(item, line)| see(item, line));
-        let see = |item, line| {
-            see(item, line);
             ControlFlow::Continue(())
         };
-        let scan =
-            Scan { items: run.iter().collect(), span, expected_rows: run.iter().map(lines_of).sum(), containing: None };
-        let cuts = scope.scan_lines(scan, see).await?;
+        let scan = |items, span| Scan { items, span, expected_rows: run.iter().map(lines_of).sum(), containing: None };
+
+        // First the scene: a weekly job's lines, and the value that a seldom stored item had before.
+        let week_ago = Span::new(window.from - 7 * DAY - HOUR, (window.to - 7 * DAY + HOUR).min(span.from));
+        let seldom = run.iter().filter(is_seldom).collect_vec();
+        let earlier = Span::new(span.from - SELDOM_LOOKBACK, span.from);
+        let (_, previous) = futures::try_join!(
+            scope.scan_lines(scan(run.iter().filter(is_log).collect(), week_ago), &mut see),
+            try_join_all(seldom.iter().map(|item| scope.last_line(item, earlier)).collect_vec()),
+        )?;
+        for (item, line) in izip!(seldom, previous).filter_map(|(item, line)| Some((item.id, line?))) {
+            let _ = see(item, line);
+        }
+        let cuts = scope.scan_lines(scan(run.iter().collect(), span), see).await?;
         verdicts.extend(run.iter().filter_map(|item| match cuts.contains_key(&item.id) {
             true => Some(Verdict::Unjudged(Unjudged::TooManyRows)),
             false => watches.remove(&item.id).map(TextWatch::verdict),

@@ -90,14 +90,18 @@ pub async fn known_since(scope: &Scope<'_>) -> Result<Option<Time>> {
 /// Notes it if Zabbix may have dropped events of `span`. It keeps them for a day at the least.
 pub async fn note_expiry(scope: &Scope<'_>, span: Span) -> Result<()> {
     if span.from < scope.now - DAY - 2 * HOUR {
-        match known_since(scope).await? {
-            Some(since) if since <= span.from => {}
-            Some(since) => scope.note(format!(
-                "The oldest event that Zabbix keeps is from {}. The time before is unknown, not quiet.",
-                scope.site.zone.local(since)
-            )),
-            None => scope.note("Zabbix keeps no events of the allowed hosts, so this period is unknown, not quiet."),
-        }
+        note_unknown_past(scope, known_since(scope).await?, span);
     }
     Ok(())
+}
+
+pub fn note_unknown_past(scope: &Scope<'_>, known_since: Option<Time>, span: Span) {
+    match known_since {
+        Some(since) if since <= span.from => {}
+        Some(since) => scope.note(format!(
+            "The oldest event that Zabbix keeps is from {}. The time before is unknown, not quiet.",
+            scope.site.zone.local(since)
+        )),
+        None => scope.note("Zabbix keeps no events of the allowed hosts, so this period is unknown, not quiet."),
+    }
 }

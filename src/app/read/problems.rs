@@ -19,10 +19,10 @@ use crate::{
     ports::{EventDetail, EventFilter, EventOrder, EventQuery, TriggerDetail, When},
 };
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ProblemView {
     host: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     other_hosts: Option<Vec<String>>,
     trigger_id: TriggerId,
     event_id: EventId,
@@ -30,23 +30,18 @@ pub struct ProblemView {
     severity: Severity,
     started_at: Time,
     /// Absent while it is open.
-    #[serde(skip_serializing_if = "Option::is_none")]
     recovered_at: Option<Time>,
     open: bool,
     /// Of this occurrence.
     duration_seconds: Option<i64>,
     acknowledged: bool,
     occurrences: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
     first_started_at: Option<Time>,
     /// Whether someone ranked it as a symptom of another problem.
-    #[serde(skip_serializing_if = "Option::is_none")]
     symptom: Option<bool>,
     /// Triggers that it depends on and that are in the problem state now.
-    #[serde(skip_serializing_if = "Option::is_none")]
     depends_on_trigger_ids: Option<Vec<TriggerId>>,
     /// Whether it also involves a host outside the allowed groups.
-    #[serde(skip_serializing_if = "Option::is_none")]
     partly_withheld: Option<bool>,
     evidence_id: String,
     url: String,
@@ -90,7 +85,6 @@ pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<
         let mut hosts = trigger.hosts.iter().map(|host| host.names.host.clone());
         let is_firing = |id: &TriggerId| firing.iter().any(|trigger| trigger.id == *id && trigger.is_monitored());
         let depends_on = trigger.depends_on.iter().map(|dependency| dependency.id).filter(is_firing).collect_vec();
-        let open = latest.recovery_id.is_none();
         ProblemView {
             host: hosts.next().unwrap_or_default(),
             other_hosts: Some(hosts.collect_vec()).filter(|hosts| !hosts.is_empty()),
@@ -98,7 +92,8 @@ pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<
             event_id: latest.id,
             started_at: latest.started,
             recovered_at: latest.recovered,
-            duration_seconds: latest.recovered.or(open.then_some(scope.now)).map(|end| (end - latest.started).max(0)),
+            duration_seconds: latest.duration(scope.now),
+            open: latest.is_open(),
             acknowledged: latest.acknowledged,
             first_started_at: (occurrences > 1).then_some(first_started),
             symptom: latest.cause_id.map(|_| true),
@@ -107,7 +102,6 @@ pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<
             evidence_id: latest.evidence_id(),
             url: scope.site.links.event(trigger.id, latest.id),
             name: names.remove(&latest.id).unwrap_or(latest.name),
-            open,
             severity,
             occurrences,
         }

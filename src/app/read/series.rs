@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::stored::{expected_rows, in_groups, read};
+use super::stored::{expected_rows, in_groups, read, runs};
 use crate::{
     app::Scope,
     domain::{
@@ -19,8 +19,7 @@ pub async fn read_series(scope: &Scope<'_>, items: Vec<Item>, plan: Plan, most_p
         return Err(Code::UnsupportedValueType.error(message).with("item_id", item.id));
     }
     let distinct = items.iter().unique_by(|item| item.id).cloned().collect_vec();
-    let plan =
-        if items.len() <= scope.site.limits.items_per_call { plan.expecting_late_trends(scope.now) } else { plan };
+    let plan = if items.len() <= scope.site.limits.items_per_call { plan.expecting_late_trends() } else { plan };
     let rows_of = |item: &Item| expected_rows(item, &plan.first_reads(item.value_type));
     let series = in_groups(scope, &distinct, rows_of, |items| read_group(scope, items, plan, most_points)).await?;
     if distinct.len() == items.len() {
@@ -30,20 +29,19 @@ pub async fn read_series(scope: &Scope<'_>, items: Vec<Item>, plan: Plan, most_p
 }
 
 async fn read_group(scope: &Scope<'_>, items: &[Item], plan: Plan, most_points: usize) -> Result<Vec<Series>> {
-    let rows = async {
-        let first = items.iter().map(|item| (item, plan.first_reads(item.value_type))).collect_vec();
-        let mut stored = read(scope, &first).await?;
+    let first = items.iter().map(|item| (item, plan.first_reads(item.value_type))).collect_vec();
+    let (stored, cadences) = futures::try_join!(read(scope, &first), scope.cadences(items))?;
+    let second = izip!(items, &stored).map(|(item, stored)| {
         let source_limit = scope.site.limits.source_points;
-        let second = izip!(items, &stored).map(|(item, stored)| {
-            (item, plan.second_reads(item.value_type, item.schedule.likely_spacing(), stored, source_limit))
-        });
-        let more = read(scope, &second.collect_vec()).await?;
-        izip!(&mut stored, more).for_each(|(stored, more)| stored.absorb(more));
-        Ok(stored)
-    };
-    let (stored, cadences) = futures::try_join!(rows, scope.cadences(items))?;
-    let series = izip!(items, stored, cadences).map(|(item, stored, cadence)| {
-        Series::new(item.clone(), plan, cadence, &stored, most_points, &scope.site.zone)
+        (item, plan.second_reads(item.value_type, item.schedule.likely_spacing(), stored, source_limit))
     });
-    Ok(series.collect())
+    // The second reads can be far larger than the first, so each run is folded before the next is read.
+    let (second, mut known, mut series) = (second.collect_vec(), izip!(stored, cadences), Vec::new());
+    for run in runs(&second, |(item, reads)| expected_rows(item, reads)) {
+        for ((item, _), more, (mut stored, cadence)) in izip!(run, read(scope, run).await?, &mut known) {
+            stored.absorb(more);
+            series.push(Series::new((*item).clone(), plan, cadence, &stored, most_points, &scope.site.zone));
+        }
+    }
+    Ok(series)
 }

@@ -31,19 +31,25 @@ fn history_rows(item: &Item, span: Span) -> usize {
 
 pub fn expected_rows(item: &Item, reads: &Reads) -> usize {
     let hours = reads.trends.map_or(0, |span| (span.seconds() / HOUR) as usize);
-    hours + reads.history.iter().map(|span| history_rows(item, *span)).sum::<usize>()
+    // An item without trends has its history where a probe looks.
+    let probes = reads.probes.iter().filter(|_| !item.keeps_trends());
+    hours + reads.history.iter().chain(probes).map(|span| history_rows(item, *span)).sum::<usize>()
 }
 
 /// Cuts `items` into runs of about a page of rows.
-pub fn runs(items: &[Item], rows_of: impl Fn(&Item) -> usize) -> Vec<&[Item]> {
+pub fn runs<T>(items: &[T], rows_of: impl Fn(&T) -> usize) -> Vec<&[T]> {
     runs_of(items, PAGE_ROWS, rows_of)
 }
 
-fn runs_of(items: &[Item], size: usize, rows_of: impl Fn(&Item) -> usize) -> Vec<&[Item]> {
+fn runs_of<T>(items: &[T], size: usize, rows_of: impl Fn(&T) -> usize) -> Vec<&[T]> {
     let mut rows = 0;
-    let ends_run = |item: &Item| {
+    let ends_run = |item: &T| {
         rows += rows_of(item);
-        rows >= size && std::mem::take(&mut rows) > 0
+        let is_full = rows >= size.max(1);
+        if is_full {
+            rows = 0;
+        }
+        is_full
     };
     items.split_inclusive(ends_run).collect()
 }

@@ -8,7 +8,7 @@ use std::{
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 
-use super::{Scope, unless_denied};
+use super::Scope;
 use crate::{
     domain::{
         error::Result,
@@ -17,7 +17,10 @@ use crate::{
         time::{DAY, Time},
         trigger::Trigger,
     },
-    ports::{EventDetail, EventFilter, EventOrder, EventQuery, TriggerDetail, TriggerQuery, TriggerState, When},
+    ports::{
+        EventDetail, EventFilter, EventOrder, EventQuery, TriggerDetail, TriggerQuery, TriggerState, When,
+        unless_denied,
+    },
 };
 
 /// Rows that fit PHP's memory with room to spare, nested objects and all.
@@ -108,7 +111,7 @@ impl Scope<'_> {
     /// None for a role without `problem.get`.
     async fn problem_table(&self, filter: EventFilter) -> Result<Option<Vec<Event>>> {
         let read = |query| self.zabbix.open_problems(query);
-        unless_denied(all_pages(self.confine(filter), EventDetail::Named, read, identity).await)
+        Ok(unless_denied(all_pages(self.confine(filter), EventDetail::Named, read, identity).await)?)
     }
 
     async fn open_events(&self, filter: EventFilter, triggers: &HashSet<TriggerId>) -> Result<Vec<Event>> {

@@ -21,8 +21,12 @@ use crate::{
 /// The rows to aim for in one read.
 pub const PAGE_ROWS: usize = 24_000;
 const LINE_PAGE_ROWS: usize = 8000;
-/// A read smaller than this is not worth splitting over parallel requests.
-const SPLIT_ROWS: usize = 4000;
+/// A first page of this size holds the day of most logs.
+pub const LIKELY_LOG_LINES: usize = 6000;
+/// A read is split over parallel requests only if each gets at least this many rows.
+const ROWS_WORTH_A_REQUEST: usize = 12_000;
+/// If PHP cannot hold even this many, smaller pages will not help.
+const SMALLEST_PAGE: usize = 200;
 const PARALLEL_PAGES: usize = 4;
 /// The most that Zabbix is ever asked for, when a single second holds more than a page.
 const MOST_ROWS: usize = 50_000;
@@ -53,14 +57,21 @@ impl Scan<'_> {
         }
     }
 
-    /// Slices to read at once. The last runs to the end, so that a wrong guess costs a round and no more.
+    /// Slices to read at once, and the limit for each. The last runs to the end, so that a wrong guess costs a round and no more.
     fn slices(&self, page: usize) -> (Vec<Span>, usize) {
-        let wanted =
-            self.expected_rows.div_ceil(page).max((self.expected_rows / (3 * SPLIT_ROWS)).min(PARALLEL_PAGES)).max(1);
+        let wanted = self
+            .expected_rows
+            .div_ceil(page)
+            .max((self.expected_rows / ROWS_WORTH_A_REQUEST).min(PARALLEL_PAGES))
+            .max(1);
         let step = (self.span.seconds() + wanted as i64 - 1) / wanted as i64;
         let mut slices = self.span.slices(step).take(PARALLEL_PAGES).collect_vec();
-        slices.last_mut().into_iter().for_each(|last| last.to = self.span.to);
-        (slices, (self.expected_rows / wanted).min(page) * 5 / 4 + 100)
+        if let Some(last) = slices.last_mut() {
+            last.to = self.span.to;
+        }
+        // With room to spare, so that a slice as full as expected does not look cut.
+        let rows = (self.expected_rows / wanted).min(page);
+        (slices, rows + rows / 4 + SMALLEST_PAGE / 2)
     }
 }
 
@@ -111,14 +122,14 @@ impl Scope<'_> {
         mut take: impl FnMut(ItemId, Reading<V>) -> ControlFlow<()>,
     ) -> Result<Cuts> {
         let (mut counts, mut cuts) = (HashMap::<ItemId, usize>::new(), Cuts::new());
-        let mut least_limit = 0;
+        let mut rows_for_a_crowded_second = 0;
         while !scan.span.is_empty() && !scan.items.is_empty() {
             let (slices, limit) = scan.slices(page);
-            let limit = limit.max(least_limit);
+            let limit = limit.max(rows_for_a_crowded_second);
             let pages =
                 match try_join_all(slices.iter().map(|slice| read(scan.query(*slice, limit))).collect_vec()).await {
-                    Err(ZabbixError::TooLarge) if limit > 200 && least_limit == 0 => {
-                        page = limit * 2 / 5;
+                    Err(ZabbixError::TooLarge) if limit > SMALLEST_PAGE && rows_for_a_crowded_second == 0 => {
+                        page = limit / 3;
                         continue;
                     }
                     pages => pages?,
@@ -141,7 +152,7 @@ impl Scope<'_> {
                 if time == slice.from && limit >= MOST_ROWS {
                     return Ok(scan.items.iter().map(|item| (item.id, time)).chain(cuts).collect());
                 }
-                least_limit = if time == slice.from { (4 * limit).min(MOST_ROWS) } else { 0 };
+                rows_for_a_crowded_second = if time == slice.from { (4 * limit).min(MOST_ROWS) } else { 0 };
                 let per_second = limit as f64 / (time - slice.from).max(1) as f64;
                 scan.expected_rows = (per_second * scan.span.seconds() as f64) as usize;
                 break;

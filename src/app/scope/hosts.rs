@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Scope, lock, unless_denied};
+use super::{Scope, lock};
 use crate::{
     app::arguments::HostArgs,
     domain::{
@@ -11,7 +11,7 @@ use crate::{
         ids::HostId,
         names::{Lookup, did_you_mean, nearest},
     },
-    ports::{HostDetail, HostQuery},
+    ports::{HostDetail, HostQuery, unless_denied},
 };
 
 impl Scope<'_> {
@@ -70,7 +70,7 @@ impl Scope<'_> {
             return Ok(Code::HostNotFound.error("No host that the Zabbix token can see has this id. Use find_hosts."));
         };
         let hosts = self.hosts(HostQuery::default()).await?;
-        let near = nearest(name, hosts.iter().flat_map(|host| [host.names.host.as_str(), host.names.name.as_str()]));
+        let near = nearest(name, hosts.iter().flat_map(|host| host.names.both()));
         let hint = match hosts.iter().any(|host| host.id().to_string() == name) {
             true => " It is a host's id: send it as host_id.".to_owned(),
             false if near.is_empty() => " find_hosts searches by part of a name.".to_owned(),

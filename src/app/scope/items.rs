@@ -116,7 +116,7 @@ impl Scope<'_> {
             Lookup::One(item) => Ok(item.clone()),
             Lookup::Several(items) => Err(ambiguous(&items)),
             Lookup::Missing => {
-                let near = nearest(name, all.iter().flat_map(|item| [item.key.as_str(), item.name.as_str()]));
+                let near = nearest(name, all.iter().flat_map(Item::key_and_name));
                 let hint = if near.is_empty() {
                     " list_relevant_metrics searches by keyword.".into()
                 } else {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Scope, unless_denied};
+use super::Scope;
 use crate::{
     domain::{error::Result, host::MacroSet, ids::HostId, item::Item, series::Cadence},
-    ports::MacroQuery,
+    ports::{MacroQuery, unless_denied},
 };
 
 /// Templates nest a few levels at most; this only guards against a loop.

@@ -1,6 +1,7 @@
 //! The only way from a use case to Zabbix. Every read made here is confined to the caller's ceiling, and what comes
 //! back has passed the boundary.
 
+mod among;
 mod events;
 mod groups;
 mod hints;
@@ -16,14 +17,14 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-pub use groups::Among;
+pub use among::Among;
 pub use hints::Hints;
-pub use history::{PAGE_ROWS, Scan};
+pub use history::{LIKELY_LOG_LINES, PAGE_ROWS, Scan};
 
 use super::Site;
 use crate::{
-    domain::{boundary::Ceiling, error::Result, ids::HostId, time::Time},
-    ports::{ClockPort, ZabbixError, ZabbixPort, ZabbixResult},
+    domain::{boundary::Ceiling, ids::HostId, time::Time},
+    ports::{ClockPort, ZabbixPort},
 };
 
 /// Takes the work done so far, and all there is.
@@ -69,9 +70,10 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Adds each sentence whose condition holds.
-    pub(super) fn note_all<'n>(&self, notes: impl IntoIterator<Item = (bool, &'n str)>) {
-        notes.into_iter().filter(|(applies, _)| *applies).for_each(|(_, note)| self.note(note));
+    pub(super) fn note_if(&self, applies: bool, note: &str) {
+        if applies {
+            self.note(note);
+        }
     }
 
     pub fn into_notes(self) -> Vec<String> {
@@ -81,12 +83,4 @@ impl<'a> Scope<'a> {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// For a read that the answer can do without, where the role lacks its method.
-fn unless_denied<T>(result: ZabbixResult<T>) -> Result<Option<T>> {
-    match result {
-        Err(ZabbixError::Denied(_)) => Ok(None),
-        result => Ok(Some(result?)),
-    }
 }

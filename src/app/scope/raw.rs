@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Scope, hosts::not_allowed, unless_denied};
+use super::{Scope, hosts::not_allowed};
 use crate::{
     app::arguments::{GroupArgs, HostArgs},
     domain::{
@@ -14,9 +14,9 @@ use crate::{
         error::{Code, Result},
         host::HostName,
         ids::{GraphId, HostId},
-        raw_query::{Clearances, Confinement, Method, RawPlan, References, Released, Row, Setting},
+        raw_query::{Clearances, Confinement, Context, Method, RawPlan, References, Released, Row},
     },
-    ports::{HostDetail, HostQuery, ItemQuery, TriggerDetail, ZabbixError},
+    ports::{HostDetail, HostQuery, ItemQuery, TriggerDetail, ZabbixError, unless_denied},
 };
 
 /// The most rows that are read in order to screen them here.
@@ -41,7 +41,7 @@ impl Scope<'_> {
             let plan = RawPlan::new(
                 method,
                 params,
-                &Setting { version, ceiling: self.ceiling, most_rows, now: self.now, zone },
+                &Context { version, ceiling: self.ceiling, most_rows, now: self.now, zone },
             )?;
             let outcome = self.run_raw(plan).await;
             // If Zabbix was upgraded meanwhile, the plan spoke the old dialect.
@@ -68,7 +68,9 @@ impl Scope<'_> {
             return Ok(outcome);
         }
         let usable = self.usable_hosts(&asked, plan.method).await?;
-        plan.params.get_mut("hostids").into_iter().for_each(|ids| *ids = json!(usable));
+        if let Some(ids) = plan.params.get_mut("hostids") {
+            *ids = json!(usable);
+        }
         self.read_rows(plan).await
     }
 

@@ -53,20 +53,19 @@ impl Tool for FindHosts {
         if query.is_none() && !groups.is_given() {
             return Err(Code::QueryOrGroupRequired.error("Give query (part of a host's name), groups or group_ids."));
         }
-        let mut pager = page.pager(if query.is_some() { 10 } else { 20 }, 50)?;
+        let pager = page.pager(if query.is_some() { 10 } else { 20 }, 50)?;
         let limit = Some(pager.limit + 1);
         let search = |among: Among| {
             search(scope, HostQuery { groups: among.groups, containing: query.clone(), ..HostQuery::default() }, limit)
         };
-        let (chosen, (mut matches, detailed)) = scope.among(&HostArgs::default(), &groups, search).await?;
-        pager.bind((Self::NAME, &query, &chosen.among))?;
+        let (chosen, (mut matches, detailed)) = scope.among_groups(&groups, search).await?;
+        let pages = pager.bind((Self::NAME, &query, &chosen.among))?;
 
         let wanted = query.as_deref().unwrap_or_default();
-        let in_any_case = |host: &Host| {
-            [&host.names.host, &host.names.name].iter().any(|name| name.to_lowercase() == wanted.to_lowercase())
-        };
+        let in_any_case =
+            |host: &Host| host.names.both().iter().any(|name| name.to_lowercase() == wanted.to_lowercase());
         matches.sort_by_cached_key(|host| (!host.names.is_called(wanted), !in_any_case(host)));
-        let (shown, page) = pager.cut(matches);
+        let (shown, page) = pages.cut(matches);
 
         let mut detailed: HashMap<_, _> = detailed.into_iter().map(|host| (host.id(), host)).collect();
         let ids = Some(shown.iter().map(Host::id).filter(|id| !detailed.contains_key(id)).collect());
@@ -101,7 +100,7 @@ async fn explain_empty(scope: &Scope<'_>, query: Option<&str>) -> Result<()> {
         return Ok(());
     };
     let hosts = scope.hosts(HostQuery::default()).await?;
-    let near = nearest(query, hosts.iter().flat_map(|host| [host.names.host.as_str(), host.names.name.as_str()]));
+    let near = nearest(query, hosts.iter().flat_map(|host| host.names.both()));
     scope.note(format!("No allowed host matches. Try a shorter query, without wildcards.{}", did_you_mean(&near)));
     Ok(())
 }

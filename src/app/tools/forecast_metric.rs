@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::{
     app::read::series::read_series,
     domain::{
-        analysis::forecast::{Verdict, forecast},
+        analysis::forecast::{Threshold, Verdict, forecast},
         number::{Num, significant},
         series::{Aggregation, Plan, Series},
         time::{DAY, Policy},
@@ -68,7 +68,7 @@ impl Tool for ForecastMetric {
     async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
         let longest = Policy::LongTermCapacity.longest(&scope.site.limits);
         let seconds = request.history_days.map_or(longest.min(90 * DAY), |days| i64::from(days.get()) * DAY);
-        let window = Limit::Long.accept(scope, (scope.now - seconds).ceil_hour(), None)?;
+        let window = Longest::Long.accept(scope, (scope.now - seconds).ceil_hour(), None)?;
         let read = |items| read_series(scope, items, Plan::hourly(window, Aggregation::Hour), usize::MAX);
         let (host, series) = scope.with_items(&request.host, &request.items.refs(scope)?, read).await?;
         let forecasts = series.iter().map(|series| view(scope, series, request.threshold)).collect();
@@ -78,8 +78,12 @@ impl Tool for ForecastMetric {
 
 fn view(scope: &Scope<'_>, series: &Series, threshold: Option<f64>) -> ForecastView {
     let zone = &scope.site.zone;
+    let is_floor = threshold.is_some() && series.item.measures_what_is_left();
     let threshold = threshold.or((series.item.unit == "%").then_some(100.0));
-    let mut found = forecast(&series.points, threshold, scope.now);
+    let mut found = forecast(&series.points, threshold.map(|value| Threshold { value, is_floor }), scope.now);
+    if series.item.measures_what_is_left() && !is_floor {
+        found.notes.push("This item seems to measure what is left. For when it runs out, give threshold 0.".to_owned());
+    }
     if threshold.is_none() {
         found.notes.push("Give threshold for a date: only an item in % has a default.".to_owned());
     }

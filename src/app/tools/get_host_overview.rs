@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use super::prelude::*;
 use crate::{
     app::{
@@ -5,22 +7,19 @@ use crate::{
         scope::Among,
     },
     domain::{
-        analysis::vitals::{Sign, vital_signs},
+        analysis::vitals::{Sign, is_silent, is_stale, vital_signs},
         event::Tag,
         host::{Availability, Group, Host, HostName, HostStatus, Interface, Maintenance, Template},
-        item::{Item, ValueType},
+        item::Item,
         number::Num,
         series::Cadence,
         text::clip,
-        time::{DAY, HOUR, MINUTE},
         trigger::Trigger,
     },
     ports::{HostDetail, ItemParts, ItemQuery, TriggerDetail, TriggerQuery, TriggerState},
 };
 
 const MOST_LISTED: usize = 10;
-/// For a vital sign whose interval is not known.
-const STALE: i64 = 2 * HOUR;
 const ERROR_CHARACTERS: usize = 200;
 
 pub struct GetHostOverview;
@@ -45,6 +44,7 @@ pub struct Answer {
     suppressed: Vec<ProblemView>,
     vital_signs: Vec<Vital>,
     unsupported_items: Vec<Unsupported>,
+    /// Of those that are polled at least every eight hours: silence says nothing of the others.
     silent_items: Vec<Silent>,
     unknown_triggers: Vec<UnknownTrigger>,
     partial: bool,
@@ -120,9 +120,9 @@ impl Tool for GetHostOverview {
             views(scope, problems.active.iter().take(MOST_LISTED).cloned().collect()),
             views(scope, problems.suppressed.iter().take(MOST_LISTED).cloned().collect()),
         )?;
+        let cadences: HashMap<_, _> = items.iter().map(|item| item.id).zip(cadences).collect();
         let silent =
-            items.iter().zip(cadences).filter(|(item, cadence)| host.monitored && is_silent(item, *cadence, scope.now));
-        let silent = silent.map(|(item, _)| item).collect_vec();
+            items.iter().filter(|item| host.monitored && is_silent(item, cadences[&item.id], scope.now)).collect_vec();
         let unsupported = items.iter().filter_map(|item| Some((item, item.error.as_ref()?))).collect_vec();
         let counts = Counts {
             enabled_items: items.len(),
@@ -136,8 +136,10 @@ impl Tool for GetHostOverview {
         let longest =
             [counts.problems, counts.suppressed, unsupported.len(), silent.len(), unknown.len()].into_iter().max();
         let partial = longest > Some(MOST_LISTED);
-        let vitals =
-            vital_signs(&items).into_iter().map(|(sign, item)| vital(scope, sign, item, &silent)).collect_vec();
+        let vitals = vital_signs(&items)
+            .into_iter()
+            .map(|(sign, item)| vital(scope, sign, item, cadences[&item.id]))
+            .collect_vec();
         explain(scope, &host, &counts, &vitals, partial);
 
         let link = |item| ItemLink::new(scope, item);
@@ -179,12 +181,10 @@ fn listed<T, View>(all: Vec<T>, view: impl Fn(T) -> View) -> Vec<View> {
     all.into_iter().take(MOST_LISTED).map(view).collect()
 }
 
-fn vital(scope: &Scope<'_>, sign: Sign, item: &Item, silent: &[&Item]) -> Vital {
+fn vital(scope: &Scope<'_>, sign: Sign, item: &Item, cadence: Cadence) -> Vital {
     let latest = item.latest_number();
     let age_seconds = latest.map(|latest| (scope.now - latest.time).max(0));
-    let stale = item.error.is_some()
-        || age_seconds.is_none_or(|age| age > STALE)
-        || silent.iter().any(|other| other.id == item.id);
+    let stale = is_stale(item, cadence, scope.now);
     if sign == Sign::CpuUtilization && item.key.contains('[') {
         scope.note(
             "cpu_utilization is the busiest of the host's CPU items, which may be one core or module: see its name.",
@@ -193,29 +193,27 @@ fn vital(scope: &Scope<'_>, sign: Sign, item: &Item, silent: &[&Item]) -> Vital 
     Vital { sign, value: latest.map(|latest| latest.value), age_seconds, stale, item: ItemLink::new(scope, item) }
 }
 
-/// Zabbix looks back a day for the last value, so an item slower than that cannot be judged. A log may just be quiet.
-fn is_silent(item: &Item, cadence: Cadence, now: Time) -> bool {
-    let Cadence::Every(seconds) = cadence else { return false };
-    let patience = 3 * seconds + 2 * MINUTE;
-    let age = item.latest.as_ref().map_or(DAY, |latest| now - latest.time);
-    age > patience && item.error.is_none() && item.keeps_history() && item.value_type != ValueType::Log
-}
-
 fn explain(scope: &Scope<'_>, host: &Host, counts: &Counts, vitals: &[Vital], partial: bool) {
-    let notes = [
-        (!host.monitored, "This host is disabled in Zabbix: nothing is watching it."),
-        (
-            2 * counts.silent_items > counts.enabled_items,
-            "Most items have stopped reporting: the host is not really being watched, and its values are old.",
-        ),
-        (counts.enabled_items == 0, "This host has no enabled items, so having no problems proves nothing."),
-        (host.templates.is_empty(), "No templates are shown: the host has none, or the Zabbix token may not see them."),
-        (
-            vitals.is_empty() && counts.enabled_items > 0,
-            "No item has the key of a stock vital sign. Try list_relevant_metrics.",
-        ),
-        (vitals.iter().any(|vital| vital.value.is_none()), "A null vital sign has had no value in the last day."),
-        (partial, "Each list shows its first ten; counts has the totals. get_problems and query_zabbix list the rest."),
-    ];
-    scope.note_all(notes);
+    scope.note_if(!host.monitored, "This host is disabled in Zabbix: nothing is watching it.");
+    scope.note_if(
+        2 * counts.silent_items > counts.enabled_items,
+        "Most items have stopped reporting: the host is not really being watched, and its values are old.",
+    );
+    scope.note_if(counts.enabled_items == 0, "This host has no enabled items, so having no problems proves nothing.");
+    scope.note_if(
+        host.templates.is_empty(),
+        "No templates are shown: the host has none, or the Zabbix token may not see them.",
+    );
+    scope.note_if(
+        vitals.is_empty() && counts.enabled_items > 0,
+        "No item has the key of a stock vital sign. Try list_relevant_metrics.",
+    );
+    scope.note_if(
+        vitals.iter().any(|vital| vital.value.is_none()),
+        "A null vital sign has had no value in the last day.",
+    );
+    scope.note_if(
+        partial,
+        "Each list shows its first ten; counts has the totals. get_problems and query_zabbix list the rest.",
+    );
 }

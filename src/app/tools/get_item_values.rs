@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 
 use super::prelude::*;
 use crate::{
-    app::scope::Scan,
+    app::scope::{LIKELY_LOG_LINES, Scan},
     domain::{
         analysis::patterns::{LINE_CHARACTERS, MOST_PATTERNS, Pattern, Patterns},
         item::{Item, Reading},
@@ -11,9 +11,6 @@ use crate::{
         time::DAY,
     },
 };
-
-/// A first page of this size holds the day of most logs.
-const LIKELY_LINES: usize = 6000;
 
 pub struct GetItemValues;
 
@@ -45,6 +42,7 @@ pub struct Request {
     page: PageArgs,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Answer {
     #[serde(flatten)]
@@ -54,9 +52,7 @@ pub struct Answer {
     #[serde(flatten)]
     window: WindowView,
     mode: Mode,
-    #[serde(skip_serializing_if = "Option::is_none")]
     values: Option<Vec<Value>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     patterns: Option<Vec<Pattern>>,
     /// The lines that matched, before any folding.
     line_count: usize,
@@ -95,7 +91,7 @@ impl Tool for GetItemValues {
         let contains = request.contains.as_deref().map(str::to_lowercase);
         let read = |item| read(scope, item, span, mode, contains.as_deref(), pager);
         let (host, (item, found)) = scope.with_item(&request.host, &request.item, read).await?;
-        pager.bind((Self::NAME, item.id, mode, &contains))?;
+        let pages = pager.bind((Self::NAME, item.id, mode, &contains))?;
 
         let (limit, unfolded) = (scope.site.limits.source_points, found.patterns.unfolded);
         if let Some(time) = found.cut_at {
@@ -109,10 +105,10 @@ impl Tool for GetItemValues {
             explain_empty(scope, &item, span).await?;
         }
         let (values, patterns, page) = if mode == Mode::Patterns {
-            let (patterns, page) = pager.cut(found.patterns.rarest_first());
+            let (patterns, page) = pages.cut(found.patterns.rarest_first());
             (None, Some(patterns), page)
         } else {
-            let page = pager.page(found.values.len(), found.value_count);
+            let page = pages.page(found.values.len(), found.value_count);
             (Some(found.values), None, page)
         };
         Ok(Answer {
@@ -165,8 +161,12 @@ async fn read(
     };
     // Whether the database ignores case beyond ASCII depends on its locale; a mask is not in the stored line.
     let containing = contains.filter(|part| part.is_ascii() && !part.contains('*')).map(str::to_owned);
-    let scan =
-        Scan { items: vec![&item], span, expected_rows: if reads_all { LIKELY_LINES } else { shown.end }, containing };
+    let scan = Scan {
+        items: vec![&item],
+        span,
+        expected_rows: if reads_all { LIKELY_LOG_LINES } else { shown.end },
+        containing,
+    };
     let count = async { if reads_all { Ok(None) } else { scope.count_lines(&item, span).await.map(Some) } };
     let (cuts, count) = futures::try_join!(scope.scan_lines(scan, take), count)?;
     found.cut_at = cuts.get(&item.id).copied();
@@ -191,7 +191,7 @@ async fn explain_empty(scope: &Scope<'_>, item: &Item, span: Span) -> Result<()>
     if let Some(last) = last {
         scope.note(format!("Its last value before the window's end came at {}.", scope.site.zone.local(last.time)));
     }
-    scope
-        .note_all([(item.error.is_some(), "The item is not supported now."), (!item.enabled, "The item is disabled.")]);
+    scope.note_if(item.error.is_some(), "The item is not supported now.");
+    scope.note_if(!item.enabled, "The item is disabled.");
     Ok(())
 }

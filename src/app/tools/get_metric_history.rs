@@ -1,9 +1,9 @@
 use std::num::NonZeroUsize;
 
-use super::{get_metric_summary::PICKED_BUCKETS, prelude::*};
+use super::prelude::*;
 use crate::{
     app::read::series::read_series,
-    domain::series::{Aggregation, DataSource, Plan},
+    domain::series::{Aggregation, Plan, RequestedSource},
 };
 
 pub struct GetMetricHistory;
@@ -46,14 +46,7 @@ impl Tool for GetMetricHistory {
     async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
         let (window, zone) = (request.window.accept(scope, request.policy)?, &scope.site.zone);
         let most = request.max_points.map_or(usize::MAX, NonZeroUsize::get).min(scope.site.limits.history_points);
-        let plan = Plan::new(
-            window,
-            request.aggregation,
-            DataSource::Auto,
-            request.policy.policy,
-            PICKED_BUCKETS.min(most),
-            zone,
-        )?;
+        let plan = Plan::new(window, request.aggregation, RequestedSource::Auto, request.policy.policy, most, zone)?;
         let fitting = Aggregation::fitting(plan.span, plan.aggregation, most, zone);
         if plan.aggregation != Aggregation::Raw && fitting != Some(plan.aggregation) {
             let buckets = plan.aggregation.starts(plan.span, zone).count();

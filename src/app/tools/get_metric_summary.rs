@@ -2,13 +2,10 @@ use super::prelude::*;
 use crate::{
     app::read::series::read_series,
     domain::{
-        series::{Aggregation, DataSource, Plan},
+        series::{Aggregation, Plan, RequestedSource},
         time::Policy,
     },
 };
-
-/// How many buckets the server aims for when it picks the aggregation.
-pub(super) const PICKED_BUCKETS: usize = 120;
 
 pub struct GetMetricSummary;
 
@@ -26,7 +23,7 @@ pub struct Request {
     #[serde(flatten)]
     policy: PolicyArg,
     #[serde(default)]
-    data_source: DataSource,
+    data_source: RequestedSource,
     #[serde(default)]
     include_points: bool,
 }
@@ -39,7 +36,7 @@ pub struct Answer {
     window: WindowView,
     aggregation: Aggregation,
     policy: Policy,
-    requested_data_source: DataSource,
+    requested_data_source: RequestedSource,
     series: Vec<SeriesView>,
 }
 
@@ -55,8 +52,7 @@ impl Tool for GetMetricSummary {
         let Request { aggregation, data_source, policy: PolicyArg { policy }, .. } = request;
         let window = request.window.accept(scope, request.policy)?;
         let most_points = scope.site.limits.history_points;
-        let plan =
-            Plan::new(window, aggregation, data_source, policy, PICKED_BUCKETS.min(most_points), &scope.site.zone)?;
+        let plan = Plan::new(window, aggregation, data_source, policy, most_points, &scope.site.zone)?;
         let read = |items| read_series(scope, items, plan, if request.include_points { most_points } else { 0 });
         let (host, series) = scope.with_items(&request.host, &request.items.refs(scope)?, read).await?;
         Ok(Answer {

@@ -33,11 +33,10 @@ pub struct Request {
     page: PageArgs,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Answer {
-    #[serde(skip_serializing_if = "Option::is_none")]
     window: Option<Span>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     window_local: Option<String>,
     now: Time,
     problems: Vec<ProblemView>,
@@ -81,10 +80,10 @@ impl Tool for GetProblems {
             }
         };
         let (chosen, mut found) = scope.among(&request.host, &request.groups, read).await?;
-        pager.bind((Self::NAME, &chosen.among, span, &severities, &tags))?;
+        let pages = pager.bind((Self::NAME, &chosen.among, span, &severities, &tags))?;
 
         let totals_by_severity = found.active.iter().counts_by(|problem| problem.severity).into_iter().collect();
-        let (shown, page) = pager.cut(found.active);
+        let (shown, page) = pages.cut(found.active);
         let suppressed_count = found.suppressed.len();
         found.suppressed.truncate(MOST_SUPPRESSED.max(pager.limit));
         let (problems, suppressed) = futures::try_join!(views(scope, shown), views(scope, found.suppressed))?;

@@ -1,8 +1,9 @@
-use super::{
-    event_list::{EventList, ListArgs, Selection, list},
-    prelude::*,
+use super::prelude::*;
+use crate::{
+    app::event_list::{EventList, ListArgs, Selection, list},
+    domain::event::TagFilter,
+    ports::EventFilter,
 };
-use crate::{domain::event::TagFilter, ports::EventFilter};
 
 pub struct GetRelatedEvents;
 

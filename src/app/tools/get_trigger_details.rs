@@ -4,6 +4,7 @@ use crate::{
         event::{Severity, Tag},
         host::HostName,
         item::Status,
+        text::if_set,
         trigger::{Function, Trigger},
     },
     ports::TriggerDetail,
@@ -86,7 +87,6 @@ impl Tool for GetTriggerDetails {
                 "Zabbix cannot evaluate it now, so current_value is the last one known. The error: {error:?}"
             ));
         }
-        let if_set = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         let dependency = |trigger: Trigger| Dependency {
             trigger_id: trigger.id,
             severity: trigger.severity,
@@ -97,11 +97,11 @@ impl Tool for GetTriggerDetails {
         Ok(Answer {
             evidence_id: trigger.evidence_id(),
             severity: trigger.severity,
-            recovery_expression: if_set(&trigger.text.recovery_expression),
+            recovery_expression: if_set(trigger.text.recovery_expression.clone()),
             status: Status::of(trigger.enabled),
             current_value: state(&trigger),
-            comments: if_set(&trigger.text.comments),
-            operational_data: if_set(&trigger.text.operational_data),
+            comments: if_set(trigger.text.comments.clone()),
+            operational_data: if_set(trigger.text.operational_data.clone()),
             manual_close_allowed: trigger.manual_close,
             hosts: hosts(&trigger),
             items: trigger.items.iter().map_into().collect(),

@@ -55,18 +55,18 @@ impl Tool for ListRelevantMetrics {
     type Answer = Answer;
 
     async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
-        let mut pager = request.page.pager(30, 100)?;
+        let pager = request.page.pager(30, 100)?;
         let keywords = request.keywords.iter().flatten().flat_map(|words| words.split(", ")).map(str::to_lowercase);
         let keywords = keywords.filter(|word| !word.trim().is_empty()).unique().collect_vec();
         let read = |host| read(scope, host, &keywords, pager.limit);
         let (host, (catalog, likely)) = scope.with_host(&request.host, HostDetail::Names, read).await?;
-        pager.bind((Self::NAME, host.id(), &keywords))?;
+        let pages = pager.bind((Self::NAME, host.id(), &keywords))?;
 
         let scored = catalog.into_iter().map(|item| (relevance(&item, &keywords), item));
         let matches = scored.filter(|(score, _)| *score > 0 || keywords.is_empty());
         let (mut numeric, others): (Vec<_>, Vec<_>) = matches.partition(|(_, item)| item.value_type.is_numeric());
         numeric.sort_by_cached_key(|(score, item)| (Reverse(*score), !item.enabled, item.name.clone(), item.id));
-        let (shown, page) = pager.cut(numeric);
+        let (shown, page) = pages.cut(numeric);
         if !others.is_empty() {
             let keys = others.iter().take(5).map(|(_, item)| format!("{:?}", item.key)).join(", ");
             scope.note(format!(

@@ -1,6 +1,5 @@
 //! One use case a file, named as its tool.
 
-mod event_list;
 pub mod find_changes;
 pub mod find_hosts;
 pub mod forecast_metric;
@@ -20,7 +19,7 @@ pub mod rank_hosts;
 pub mod render_chart;
 
 /// What nearly every tool file needs.
-mod prelude {
+pub(super) mod prelude {
     pub use itertools::Itertools;
     pub use schemars::JsonSchema;
     pub use serde::{Deserialize, Serialize};

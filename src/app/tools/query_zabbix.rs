@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::prelude::*;
 use crate::domain::{
     cursor::fingerprint,
-    names::{did_you_mean, nearest},
+    names::suggest,
     raw_query::{Confinement, METHODS, Renamed, Row, fit},
     text::clip,
 };
@@ -56,7 +56,7 @@ impl Tool for QueryZabbix {
         let Some(method) = method.filter(|method| allowed.contains(&method.name)) else {
             let hint = match request.method.split('.').next() {
                 Some("history" | "trend") => " Use get_metric_history or get_item_values.".to_owned(),
-                _ => did_you_mean(&nearest(&request.method, allowed.iter().copied())),
+                _ => suggest(&request.method, allowed.iter().copied()),
             };
             let message = format!("'{}' is not an allowed method.{hint}", clip(&request.method, 60));
             return Err(Code::MethodNotAllowed.error(message).with("allowed", allowed));
@@ -75,23 +75,26 @@ impl Tool for QueryZabbix {
         let truncated_for_size = fit(&mut rows, scope.site.limits.raw_chars);
 
         let screens_rows = outcome.confined && method.confinement == Confinement::Rows;
-        let notes = [
-            (outcome.released.withheld, "Nested objects or text about hosts outside the allowed groups were withheld."),
-            (screens_rows, "Only rows known to belong to an allowed host, or to no host, are shown."),
-            (outcome.more, "More rows may match. Narrow the query, or ask with countOutput."),
-            (truncated_for_size, "The rows were cut to fit. Ask for fewer output fields or selects."),
-            (
-                templates_visible == Some(false),
-                "The Zabbix token sees no templates, so an empty list of them proves nothing.",
-            ),
-            (
-                !plan.renamed.is_empty(),
-                "Parameters were renamed to what this Zabbix version answers: see selects_renamed.",
-            ),
-            (rows.is_empty() && outcome.count.is_none(), "No row matches. filter is exact and search matches a part."),
-        ];
+        scope.note_if(
+            outcome.released.withheld,
+            "Nested objects or text about hosts outside the allowed groups were withheld.",
+        );
+        scope.note_if(screens_rows, "Only rows known to belong to an allowed host, or to no host, are shown.");
+        scope.note_if(outcome.more, "More rows may match. Narrow the query, or ask with countOutput.");
+        scope.note_if(truncated_for_size, "The rows were cut to fit. Ask for fewer output fields or selects.");
+        scope.note_if(
+            templates_visible == Some(false),
+            "The Zabbix token sees no templates, so an empty list of them proves nothing.",
+        );
+        scope.note_if(
+            !plan.renamed.is_empty(),
+            "Parameters were renamed to what this Zabbix version answers: see selects_renamed.",
+        );
+        scope.note_if(
+            rows.is_empty() && outcome.count.is_none(),
+            "No row matches. filter is exact and search matches a part.",
+        );
         plan.notes.iter().for_each(|note| scope.note(note));
-        scope.note_all(notes);
         Ok(Answer {
             evidence_id: format!("zbx:object:{}:{:08x}", method.name, fingerprint(&outcome.sent)),
             method: method.name,

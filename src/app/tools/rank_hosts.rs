@@ -6,7 +6,7 @@ use crate::{
     domain::{
         host::Host,
         item::Item,
-        names::{did_you_mean, nearest},
+        names::suggest,
         number::{Num, significant},
         series::{Aggregation, Plan, Series},
         text::fits_wildcard,
@@ -82,6 +82,8 @@ pub struct Answer {
 struct Row {
     #[serde(flatten)]
     host: HostView,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_disabled: Option<bool>,
     item: ItemLink,
     min: Num,
     max: Num,
@@ -104,10 +106,10 @@ impl Tool for RankHosts {
     async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
         let Request { by, order, .. } = request;
         let mut pager = request.page.pager(10, 100)?;
-        let plan = Plan::hourly(pager.window(scope, &request.window, Limit::Long)?, Aggregation::Day);
+        let plan = Plan::hourly(pager.window(scope, &request.window, Longest::Long)?, Aggregation::Day);
         let read = |among| read(scope, among, &request.item);
-        let (chosen, (hosts, items)) = scope.among(&HostArgs::default(), &request.groups, read).await?;
-        pager.bind((Self::NAME, &chosen.among, &request.item, by, order, &request.unit))?;
+        let (chosen, (hosts, items)) = scope.among_groups(&request.groups, read).await?;
+        let pages = pager.bind((Self::NAME, &chosen.among, &request.item, by, order, &request.unit))?;
         if items.is_empty() {
             return Err(no_such_item(scope, &hosts, &request.item).await?);
         }
@@ -127,24 +129,23 @@ impl Tool for RankHosts {
         let ranked = in_order.map(|(_, series)| series).unique_by(|series| series.item.host_id).collect_vec();
         let min_coverage = scope.site.limits.min_coverage;
         let hosts_with_partial_data = ranked.iter().filter(|series| series.is_partial(min_coverage)).count();
-        let (shown, page) = pager.cut(ranked);
-        scope.note_all([
-            (page.total_count == 0, "No host has data in this window. Check window_local."),
-            (
-                hosts_with_partial_data > 0,
-                "Some hosts are ranked on data that covers only part of the window: see partial.",
-            ),
-            (
-                shown.iter().any(Series::is_truncated),
-                "Trends truncate an unsigned item's hourly averages, so avg may be too low by less than 1.",
-            ),
-        ]);
+        let (shown, page) = pages.cut(ranked);
+        scope.note_if(page.total_count == 0, "No host has data in this window. Check window_local.");
+        scope.note_if(
+            hosts_with_partial_data > 0,
+            "Some hosts are ranked on data that covers only part of the window: see partial.",
+        );
+        scope.note_if(
+            shown.iter().any(Series::is_truncated),
+            "Trends truncate an unsigned item's hourly averages, so avg may be too low by less than 1.",
+        );
 
         let by_id: HashMap<_, _> = hosts.iter().map(|host| (host.id(), host)).collect();
         let row = |series: Series| {
-            let total = series.total?;
+            let (total, host) = (series.total?, *by_id.get(&series.item.host_id)?);
             Some(Row {
-                host: HostView::from(*by_id.get(&series.item.host_id)?),
+                host: HostView::from(host),
+                host_disabled: (!host.monitored).then_some(true),
                 item: ItemLink::new(scope, &series.item),
                 min: total.min.value,
                 max: total.max.value,
@@ -216,11 +217,8 @@ fn score(series: &Series, by: By) -> Option<Num> {
 async fn no_such_item(scope: &Scope<'_>, hosts: &[Host], wanted: &str) -> Result<Error> {
     let sample = Some(hosts.iter().step_by(hosts.len() / 5 + 1).map(Host::id).collect());
     let items = scope.items(ItemQuery { hosts: sample, ..ItemQuery::default() }).await?;
-    let names = items
-        .iter()
-        .filter(|item| item.value_type.is_numeric())
-        .flat_map(|item| [item.key.as_str(), item.name.as_str()]);
-    let hint = did_you_mean(&nearest(wanted.trim_matches('*'), names));
+    let names = items.iter().filter(|item| item.value_type.is_numeric()).flat_map(Item::key_and_name);
+    let hint = suggest(wanted.trim_matches('*'), names);
     let message = format!(
         "None of these {} hosts has a numeric item with this key or name; * matches any text.{hint}",
         hosts.len()

@@ -5,7 +5,6 @@ use crate::{
         scope::Among,
     },
     domain::{
-        analysis::downtime::Episode,
         chart::Chart,
         event::Event,
         item::Item,
@@ -57,19 +56,18 @@ impl Tool for RenderChart {
     type Answer = Answer;
 
     async fn run(scope: &Scope<'_>, request: Request) -> Result<Answer> {
-        let window = request.window.accept(scope, Limit::Long)?;
+        let window = request.window.accept(scope, Longest::Long)?;
         let (span, refs) = (window.span(), request.items.refs(scope)?);
         let (host, (series, (problems, more))) =
             scope.with_items(&request.host, &refs, |items| read(scope, items, window)).await?;
 
-        let during = |problem: &Event| {
-            (Episode { started: problem.started, recovered: problem.recovered }.within(span), problem.severity)
-        };
+        let during = |problem: &Event| (problem.episode().within(span), problem.severity);
         let (throughout, shaded): (Vec<_>, Vec<_>) = problems.iter().map(during).partition(|(open, _)| *open == span);
-        scope.note_all([
-            (more, "The host had too many problems in this window, so only the newest are shaded."),
-            (!throughout.is_empty(), "Problems that were open throughout the window are not shaded: see get_problems."),
-        ]);
+        scope.note_if(more, "The host had too many problems in this window, so only the newest are shaded.");
+        scope.note_if(
+            !throughout.is_empty(),
+            "Problems that were open throughout the window are not shaded: see get_problems.",
+        );
         let summary = |series: &Series| SeriesView::new(scope, Series { points: Vec::new(), ..series.clone() });
         Ok(Answer {
             host: HostView::from(&host),

@@ -13,6 +13,16 @@ pub struct Episode {
 }
 
 impl Episode {
+    /// A problem that has recovered at an unknown time must not count as still open, so it gets no length.
+    pub fn new(started: Time, is_open: bool, recovered: Option<Time>) -> Self {
+        Self { started, recovered: (!is_open).then(|| recovered.unwrap_or(started)) }
+    }
+
+    /// Whether it began in `window`, or was open in it.
+    pub fn touches(self, window: Span) -> bool {
+        window.contains(self.started) || !self.within(window).is_empty()
+    }
+
     pub fn within(self, window: Span) -> Span {
         Span::new(self.started, self.recovered.unwrap_or(window.to)).intersect(window)
     }

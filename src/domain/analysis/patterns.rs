@@ -24,9 +24,9 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
         | \b(?:[[:xdigit:]]{1,4}::?){2,7}[[:xdigit:]]{1,4}\b(?:[.,][0-9]+)?   # IPv6, MAC, time of day
         | \b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b,?
         | \b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b\x20*
-        | \b0x[[:xdigit:]]+\b | \b[[:xdigit:]]{6,}\b                          # hexadecimal id
-        | \b[[:alpha:]]*[0-9]+[[:alpha:]]+[0-9][[:alnum:]]*                   # mixed id
-        | -?[0-9]+(?:[.,:/T-][0-9]+)*                                         # number, date, IPv4
+        | \b0x[[:xdigit:]]+\b | \b[[:xdigit:]]{6,}\b(?:\.[0-9]+)?             # hexadecimal id
+        | \b(?:[[:alpha:]]+[0-9]+[[:alpha:]] | [0-9]+[[:alpha:]]+[0-9] | [0-9]+[[:alpha:]]{4})[[:alnum:]]*   # mixed id
+        | (?:\B-)?[0-9]+(?:[.,:/T-][0-9]+)*                                   # number, date, IPv4
         ",
     )
 });
@@ -94,6 +94,7 @@ mod tests {
             ("req 123e4567-e89b-12d3-a456-426614174000", "req abcdefab-abcd-abcd-abcd-abcdefabcdef"),
             ("Jan  2 09:00:01 to ann@example.com", "Feb 28 23:59:59 to bob@example.org"),
             ("session a8Xk29Zq", "session 7f3a9c01"),
+            ("pod api-x2kqp", "pod api-9bzwq"),
         ] {
             assert_eq!(pattern_of(a), pattern_of(b));
         }

@@ -1,10 +1,15 @@
-//! Picks a host's vital signs by the keys that Zabbix's stock templates use.
+//! A host's vital signs, picked by the keys of Zabbix's stock templates, and whether its items still report.
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::domain::{item::Item, text::fits_wildcard};
+use crate::domain::{
+    item::{Item, Reading, ValueType},
+    series::Cadence,
+    text::fits_wildcard,
+    time::{DAY, MINUTE, Time},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -73,4 +78,19 @@ fn measures(sign: Sign, item: &Item) -> bool {
         Sign::FilesystemUsed => key.contains("pused") && !key.contains("inode"),
         _ => true,
     }
+}
+
+/// Zabbix looks back a day for the last value, so an item slower than that cannot be judged. A log may just be quiet.
+pub fn is_silent(item: &Item, cadence: Cadence, now: Time) -> bool {
+    let Cadence::Every(seconds) = cadence else { return false };
+    let patience = 3 * seconds + 2 * MINUTE;
+    let age = item.latest.as_ref().map_or(DAY, |latest| now - latest.time);
+    age > patience && item.error.is_none() && item.keeps_history() && item.value_type != ValueType::Log
+}
+
+/// Whether a last value is too old to speak of the present.
+pub fn is_stale(item: &Item, cadence: Cadence, now: Time) -> bool {
+    // Most items without an interval of their own depend on one that is polled every minute.
+    let is_old = |latest: &Reading<String>| cadence.seconds().is_none() && now - latest.time > 15 * MINUTE;
+    item.error.is_some() || is_silent(item, cadence, now) || item.latest.as_ref().is_none_or(is_old)
 }

@@ -12,12 +12,14 @@ mod values;
 
 pub use fit::fit;
 pub use methods::{Confinement, METHODS, Method};
-pub use plan::{RawPlan, Renamed, Setting};
+pub use plan::{Context, RawPlan, Renamed};
 pub use release::{Clearances, References, Released};
+
+use serde_json::Value;
 
 use super::version::Version;
 
-pub type Row = serde_json::Map<String, serde_json::Value>;
+pub type Row = serde_json::Map<String, Value>;
 
 /// Names separated by spaces. `name>=7.0` exists from that version on, and `name<7.0` before it.
 #[derive(Debug, Clone, Copy)]
@@ -35,5 +37,16 @@ impl Names {
 
     fn has(self, name: &str, version: Version) -> bool {
         self.at(version).any(|known| known == name)
+    }
+}
+
+fn text<'a>(row: &'a Row, field: &str) -> &'a str {
+    row.get(field).and_then(Value::as_str).unwrap_or_default()
+}
+
+/// Changes a field if the row has it.
+fn rewrite(row: &mut Row, field: &str, change: impl FnOnce(&str) -> String) {
+    if let Some(Value::String(text)) = row.get_mut(field) {
+        *text = change(text);
     }
 }

@@ -16,7 +16,7 @@ use crate::domain::{
     boundary::Ceiling,
     error::{Code, Error, Result},
     ids::{GroupId, HostId},
-    names::{did_you_mean, nearest},
+    names::suggest,
     text::clip,
     time::{Time, Zone},
     version::Version,
@@ -27,7 +27,7 @@ const COMMON_FLAGS: Names =
 const COMMON_OTHERS: Names = Names("output filter search sortfield sortorder limit limitSelects");
 
 /// What a plan depends on besides the parameters.
-pub struct Setting<'a> {
+pub struct Context<'a> {
     pub version: Version,
     pub ceiling: &'a Ceiling,
     pub most_rows: usize,
@@ -85,17 +85,17 @@ pub struct RawPlan {
 
 pub(super) fn not_allowed(what: &str, name: &str, known: impl Iterator<Item = &'static str>) -> Error {
     let known = known.collect_vec();
-    let hint = did_you_mean(&nearest(name, known.iter().copied()));
+    let hint = suggest(name, known.iter().copied());
     let message = format!("'{}' is not an allowed {what} on this Zabbix version.{hint}", clip(name, 60));
     Code::ParameterNotAllowed.error(message).with("allowed", known)
 }
 
 impl RawPlan {
-    pub fn new(method: &'static Method, given: &Row, setting: &Setting) -> Result<Self> {
+    pub fn new(method: &'static Method, given: &Row, context: &Context) -> Result<Self> {
         let mut plan = Self {
             method,
             params: Row::new(),
-            row_limit: setting.most_rows,
+            row_limit: context.most_rows,
             wants_count: false,
             grouped: false,
             screened: false,
@@ -103,9 +103,9 @@ impl RawPlan {
             excluded_groups: Vec::new(),
             renamed: Vec::new(),
             notes: Vec::new(),
-            version: setting.version,
-            confined: !setting.ceiling.is_open(),
-            shape: Shape { object: method.object, shown: method.object.fields(setting.version).collect() },
+            version: context.version,
+            confined: !context.ceiling.is_open(),
+            shape: Shape { object: method.object, shown: method.object.fields(context.version).collect() },
             nested: Vec::new(),
             nested_limit: usize::MAX,
             criteria: Criteria::default(),
@@ -114,11 +114,11 @@ impl RawPlan {
         };
         for (name, value) in given.iter().filter(|(_, value)| !value.is_null() && *value != "") {
             let name = plan.known_name(name)?;
-            if let Some(value) = plan.read(name, value, given, setting)? {
+            if let Some(value) = plan.read(name, value, given, context)? {
                 plan.params.insert(name.to_owned(), value);
             }
         }
-        plan.confine(setting.ceiling)?;
+        plan.confine(context.ceiling)?;
         plan.check_meaning()?;
         plan.screen()?;
         Ok(plan)
@@ -128,7 +128,7 @@ impl RawPlan {
         self.params.contains_key(parameter)
     }
 
-    /// Whether an empty answer could mean that the token cannot see templates.
+    /// Where a row lists templates, if one was selected: it is empty too if the token cannot see them.
     pub fn template_list(&self) -> Option<&'static str> {
         self.nested.iter().map(|nested| nested.select.key).find(|key| key.to_lowercase().ends_with("templates"))
     }
@@ -156,7 +156,7 @@ impl RawPlan {
         Ok(name)
     }
 
-    fn read(&mut self, name: &'static str, value: &Value, given: &Row, setting: &Setting) -> Result<Option<Value>> {
+    fn read(&mut self, name: &'static str, value: &Value, given: &Row, context: &Context) -> Result<Option<Value>> {
         let (method, version) = (self.method, self.version);
         let positive = || {
             values::integer(name, value).ok().and_then(|limit| usize::try_from(limit).ok()).filter(|limit| *limit > 0)
@@ -164,10 +164,11 @@ impl RawPlan {
         Ok(match name {
             "output" => {
                 self.shape = self.shape_of(method.object, name, value)?;
-                value
-                    .as_str()
-                    .filter(|text| text.eq_ignore_ascii_case("extend"))
-                    .map_or_else(|| Some(json!(self.fields_to_read(&self.shape))), |_| Some(json!("extend")))
+                Some(if values::is_word(value, "extend") {
+                    json!("extend")
+                } else {
+                    json!(self.fields_to_read(&self.shape))
+                })
             }
             "filter" | "search" => self.criteria.read(name, value, method, version)?,
             "limit" => {
@@ -194,7 +195,7 @@ impl RawPlan {
                 (name != "groupids" || !ids.is_empty()).then(|| ids.iter().map(u64::to_string).collect())
             }
             _ if method.booleans.has(name, version) => Some(values::boolean(name, value)?.into()),
-            _ if method.others.has(name, version) => values::other(name, value, setting)?,
+            _ if method.others.has(name, version) => values::other(name, value, context)?,
             _ => match method.selects.iter().find(|select| select.name.has(name, version)) {
                 Some(select) => self.select(name, select, value, given)?,
                 None => values::boolean(name, value)?.then_some(true.into()),
@@ -231,8 +232,8 @@ impl RawPlan {
         let about_items =
             given.get("object").is_some_and(|object| values::integer("object", object).is_ok_and(|code| code != 0));
         let object = if select.key == "relatedObject" && about_items { &ITEM } else { select.object };
-        let count_only = value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("count"));
-        let extend = *value == true || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("extend"));
+        let count_only = values::is_word(value, "count");
+        let extend = *value == true || values::is_word(value, "extend");
         let mut shape =
             self.shape_of(object, name, &if count_only || extend { json!("extend") } else { value.clone() })?;
         if count_only {
@@ -247,7 +248,7 @@ impl RawPlan {
 
     fn shape_of(&self, object: &'static Object, name: &str, value: &Value) -> Result<Shape> {
         let known = || object.fields(self.version);
-        if value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("extend")) {
+        if values::is_word(value, "extend") {
             return Ok(Shape { object, shown: known().collect() });
         }
         let field = |asked: String| {

@@ -11,7 +11,9 @@ use super::{
     Confinement, RawPlan, Row,
     objects::Role,
     plan::{Nested, Shape},
-    secrets::{mask_row, rewrite, text},
+    rewrite,
+    secrets::mask_row,
+    text,
 };
 use crate::domain::{
     boundary::{Ceiling, Clearance, Outsiders, WITHHELD, withhold_references},

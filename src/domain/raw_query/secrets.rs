@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{
     Row,
     objects::{Object, Role},
+    rewrite, text,
 };
 use crate::domain::{
     boundary::{MASK, is_secret_name, mask_json, names_secret_macro},
@@ -16,17 +17,6 @@ const SNMP_SETTINGS: [&str; 6] =
     ["version", "bulk", "max_repetitions", "securitylevel", "authprotocol", "privprotocol"];
 const AUDITED_SETTINGS: [&str; 8] =
     ["status", "priority", "delay", "history", "trends", "value_type", "units", "manual_close"];
-
-pub(super) fn text<'a>(row: &'a Row, field: &str) -> &'a str {
-    row.get(field).and_then(Value::as_str).unwrap_or_default()
-}
-
-/// Changes a field if the row has it.
-pub(super) fn rewrite(row: &mut Row, field: &str, change: impl FnOnce(&str) -> String) {
-    if let Some(Value::String(text)) = row.get_mut(field) {
-        *text = change(text);
-    }
-}
 
 pub(super) fn mask_row(row: &mut Row, object: &Object, version: Version) {
     let mut secret: Vec<_> = object.secrets.at(version).collect();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Setting, objects::INVENTORY, plan::not_allowed};
+use super::{Context, objects::INVENTORY, plan::not_allowed};
 use crate::domain::{
     error::{Code, Error, Result},
     event::Severity,
@@ -22,6 +22,10 @@ pub(super) fn members(value: &Value) -> Vec<Value> {
         Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| vec![value.clone()]),
         _ => vec![value.clone()],
     }
+}
+
+pub(super) fn is_word(value: &Value, word: &str) -> bool {
+    value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
 }
 
 pub(super) fn text(name: &str, value: &Value) -> Result<String> {
@@ -76,7 +80,7 @@ fn tag(value: &Value) -> Result<Value> {
 }
 
 /// The parameters that have a form of their own. `None` leaves one out.
-pub(super) fn other(name: &str, value: &Value, setting: &Setting) -> Result<Option<Value>> {
+pub(super) fn other(name: &str, value: &Value, context: &Context) -> Result<Option<Value>> {
     let each = |read: &dyn Fn(&Value) -> Result<Value>, members: Vec<Value>| {
         let read = members.iter().map(read).collect::<Result<Vec<_>>>()?;
         // An empty list of these would match nothing.
@@ -95,12 +99,12 @@ pub(super) fn other(name: &str, value: &Value, setting: &Setting) -> Result<Opti
         "min_severity" => Ok(Some(severity(name, value)?.into())),
         "host" | "group" => Ok(Some(text(name, value)?.into())),
         "evaltype" => one_of(&[0, 2], "0 (and/or) or 2 (or)"),
-        "source" if !setting.ceiling.is_open() => one_of(&[0, 3], "0 or 3, the events that belong to hosts"),
-        "object" if !setting.ceiling.is_open() => one_of(&[0, 4, 5], "0, 4 or 5, the events that belong to hosts"),
+        "source" if !context.ceiling.is_open() => one_of(&[0, 3], "0 or 3, the events that belong to hosts"),
+        "object" if !context.ceiling.is_open() => one_of(&[0, 4, 5], "0, 4 or 5, the events that belong to hosts"),
         "source" | "object" | "action" | "eventid_from" | "eventid_till" => Ok(Some(integer(name, value)?.into())),
         "searchInventory" => {
             let fields = value.as_object().ok_or_else(|| invalid(name, value, "an object"))?;
-            let known = || INVENTORY.fields(setting.version);
+            let known = || INVENTORY.fields(context.version);
             match fields.keys().find(|key| !known().any(|field| field == *key)) {
                 Some(key) => Err(not_allowed("inventory field", key, known())),
                 None => {
@@ -109,11 +113,12 @@ pub(super) fn other(name: &str, value: &Value, setting: &Setting) -> Result<Opti
                 }
             }
         }
+        // Every other one is a time.
         _ => match integer(name, value) {
             Ok(seconds) if (0..=i32::MAX.into()).contains(&seconds) => Ok(Some(seconds.into())),
             _ => {
                 let edge = if name.to_lowercase().ends_with("till") { Edge::To } else { Edge::From };
-                Ok(Some(parse_time(&text(name, value)?, edge, setting.now, setting.zone)?.0.into()))
+                Ok(Some(parse_time(name, &text(name, value)?, edge, context.now, context.zone)?.0.into()))
             }
         },
     }

@@ -38,6 +38,12 @@ pub enum Cadence {
     None,
 }
 
+impl Cadence {
+    pub fn seconds(self) -> Option<i64> {
+        if let Self::Every(seconds) = self { Some(seconds) } else { None }
+    }
+}
+
 impl Schedule {
     pub fn uses_macros(&self) -> bool {
         let in_heartbeat = matches!(&self.throttle, Throttle::Heartbeat(text) if text.contains("{$"));

@@ -21,7 +21,7 @@ impl Coverage {
     pub(super) fn of(parts: &[Part], span: Span, cadence: Cadence) -> Self {
         let spacing = match cadence {
             Cadence::None => return Self::default(),
-            _ if parts.is_empty() => return Self { ratio: Some(0.0), spacing: cadence_seconds(cadence), gaps: vec![] },
+            _ if parts.is_empty() => return Self { ratio: Some(0.0), spacing: cadence.seconds(), gaps: vec![] },
             Cadence::Every(seconds) => seconds,
             Cadence::Observed => match observed_spacing(parts) {
                 Some(seconds) => seconds,
@@ -33,7 +33,7 @@ impl Coverage {
         let (mut gaps, mut missing) = (Vec::new(), 0);
         // A value from before the window may cover its first interval.
         let (mut seen, mut due) = (span.from, span.from + spacing);
-        for part in parts.iter().map(Some).chain([None]) {
+        for (place, part) in parts.iter().map(Some).chain([None]).enumerate() {
             let time = part.map_or(span.to, |part| part.time());
             if time - due > grace {
                 gaps.push(Span::new(seen, time));
@@ -43,7 +43,9 @@ impl Coverage {
                 Some(Part::Hour(hour)) => {
                     let count = i64::from(hour.count);
                     missing += if count < HOUR / spacing { HOUR - count * spacing } else { 0 };
-                    (time + HOUR, time + HOUR + if spacing > HOUR { spacing } else { spacing.min(HOUR / 2) })
+                    // Its last sample may lie anywhere in the hour, and so may the first of an hour that follows.
+                    let is_followed = matches!(parts.get(place + 1), Some(Part::Hour(_)));
+                    (time + HOUR, time + if is_followed { spacing.max(HOUR) } else { HOUR + spacing })
                 }
                 _ => (time, time + spacing),
             };
@@ -51,10 +53,6 @@ impl Coverage {
         let ratio = share((span.seconds() - missing).max(0) as f64, span.seconds() as f64, 1.0);
         Self { ratio: Some(ratio), spacing: Some(spacing), gaps }
     }
-}
-
-fn cadence_seconds(cadence: Cadence) -> Option<i64> {
-    if let Cadence::Every(seconds) = cadence { Some(seconds) } else { None }
 }
 
 fn observed_spacing(parts: &[Part]) -> Option<i64> {

@@ -12,6 +12,6 @@ mod tally;
 pub use buckets::Aggregation;
 pub use cadence::{Cadence, Collection, Schedule, Throttle};
 pub use direction::Direction;
-pub use plan::{DataSource, Plan, Reads, Source, Stored};
+pub use plan::{Plan, Reads, RequestedSource, Source, Stored};
 pub use summary::Series;
 pub use tally::{Point, Tally};

@@ -1,6 +1,6 @@
 //! Says in plain sentences what limits a series, and why data is missing.
 
-use super::{Aggregation, DataSource, Series};
+use super::{Aggregation, RequestedSource, Series};
 use crate::domain::{
     limits::Limits,
     number::significant,
@@ -80,13 +80,13 @@ impl Series {
     fn retention(&self, now: Time) -> Option<String> {
         let expired = |setting: &str| parse_seconds(setting).is_none_or(|kept| now - kept > self.plan.span.from);
         let (history, trends) = (&self.item.history_retention, &self.item.trends_retention);
-        let history_only = self.plan.aggregation == Aggregation::Raw || self.plan.source == DataSource::History;
+        let history_only = self.plan.aggregation == Aggregation::Raw || self.plan.source == RequestedSource::History;
         match (expired(history), expired(trends)) {
             (true, false) if history_only => {
                 Some(format!("The item's history retention is {history}. For older data use 1h and data_source auto."))
             }
             (true, true) => Some(format!("The item's retention is {history} for history and {trends} for trends.")),
-            (false, true) if self.plan.source == DataSource::Trends => {
+            (false, true) if self.plan.source == RequestedSource::Trends => {
                 Some(format!("The item's trend retention is {trends}. Use data_source auto."))
             }
             _ => None,

@@ -17,11 +17,12 @@ const SHORT_WINDOW: i64 = 26 * HOUR;
 const TRENDS_LAG: i64 = 2 * HOUR;
 /// Truncation takes less than 1 from an average, which is under 1% from here on.
 const SMALL_AVERAGE: u64 = 100;
+const PICKED_BUCKETS: usize = 120;
 const MOST_READS: usize = 32;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum DataSource {
+pub enum RequestedSource {
     #[default]
     Auto,
     History,
@@ -39,12 +40,15 @@ pub enum Source {
 pub struct Plan {
     pub span: Span,
     pub aggregation: Aggregation,
-    pub source: DataSource,
-    policy: Policy,
+    pub source: RequestedSource,
+    /// Whether an unsigned item is read from history, where its averages are not truncated.
+    unsigned_from_history: bool,
     /// Whether even a short window is read from trends.
     hourly: bool,
-    /// From here on history is read at once, since trends may not be written yet.
+    /// From here on trends may not be written yet.
     unsettled: Time,
+    /// Whether the history of that time is read at once, rather than where trends turn out to be missing.
+    expects_late_trends: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -81,30 +85,31 @@ impl Stored {
 }
 
 impl Plan {
-    /// Without an aggregation, picks the finest that makes at most `most_buckets`.
+    /// Without an aggregation, picks one that makes few buckets, and no more than `most_buckets`.
     pub fn new(
         window: Window,
         aggregation: Option<Aggregation>,
-        source: DataSource,
+        source: RequestedSource,
         policy: Policy,
         most_buckets: usize,
         zone: &Zone,
     ) -> Result<Self> {
         let long_term = policy == Policy::LongTermCapacity;
-        if long_term && source == DataSource::History {
+        if long_term && source == RequestedSource::History {
             let message = "long_term_capacity reads trends. Use data_source auto, or the standard policy.";
             return Err(Code::HistoryNotAllowed.error(message));
         }
-        let finest = if long_term || source == DataSource::Trends { Aggregation::Hour } else { Aggregation::Raw };
+        let finest = if long_term || source == RequestedSource::Trends { Aggregation::Hour } else { Aggregation::Raw };
         let span = window.span();
-        let picked = || Aggregation::fitting(span, finest, most_buckets, zone).unwrap_or(Aggregation::Day);
+        let picked =
+            || Aggregation::fitting(span, finest, most_buckets.min(PICKED_BUCKETS), zone).unwrap_or(Aggregation::Day);
         let aggregation = aggregation.unwrap_or_else(picked);
         if aggregation < finest {
             let cause = if long_term { "long_term_capacity" } else { "data_source trends" };
             let message = format!("{cause} reads hourly trends, so {aggregation} is too fine. Use 1h, 6h or 1d.");
             return Err(Code::AggregationTooFine.error(message));
         }
-        Ok(Self { span, aggregation, source, policy, hourly: false, unsettled: span.to })
+        Ok(Self { source, unsigned_from_history: !long_term, ..Self::automatic(window, aggregation) })
     }
 
     /// For tools that read many items or a long past, and need nothing finer than an hour.
@@ -114,19 +119,27 @@ impl Plan {
 
     /// For tools that choose their own buckets.
     pub fn automatic(window: Window, aggregation: Aggregation) -> Self {
-        let (source, policy) = (DataSource::Auto, Policy::LongTermCapacity);
-        Self { span: window.span(), aggregation, source, policy, hourly: false, unsettled: window.span().to }
+        Self {
+            span: window.span(),
+            aggregation,
+            source: RequestedSource::Auto,
+            unsigned_from_history: false,
+            hourly: false,
+            unsettled: window.now() - TRENDS_LAG,
+            expects_late_trends: false,
+        }
     }
 
     /// Spends a few hours of history to save the round trip that a late trend hour would cost. For few items.
     #[must_use]
-    pub fn expecting_late_trends(self, now: Time) -> Self {
-        Self { unsettled: now - TRENDS_LAG, ..self }
+    pub fn expecting_late_trends(self) -> Self {
+        Self { expects_late_trends: true, ..self }
     }
 
     /// The whole hours for which the first reads rely on trends alone.
     fn settled_hours(&self) -> Span {
-        self.span.intersect(Span::new(self.span.from, self.unsettled)).whole_hours()
+        let end = if self.expects_late_trends { self.unsettled.min(self.span.to) } else { self.span.to };
+        Span::new(self.span.from, end).whole_hours()
     }
 
     pub fn is_short(span: Span) -> bool {
@@ -134,14 +147,14 @@ impl Plan {
     }
 
     pub fn preferred(&self, value_type: ValueType) -> Source {
-        let truncated = value_type == ValueType::NumericUnsigned && self.policy == Policy::Standard;
+        let truncated = value_type == ValueType::NumericUnsigned && self.unsigned_from_history;
         match self.source {
-            DataSource::History => Source::History,
-            DataSource::Auto if self.hourly => Source::Trends,
-            DataSource::Auto if self.aggregation < Aggregation::Hour || Self::is_short(self.span) || truncated => {
+            RequestedSource::History => Source::History,
+            RequestedSource::Auto if self.hourly => Source::Trends,
+            RequestedSource::Auto if self.aggregation < Aggregation::Hour || Self::is_short(self.span) || truncated => {
                 Source::History
             }
-            DataSource::Auto | DataSource::Trends => Source::Trends,
+            RequestedSource::Auto | RequestedSource::Trends => Source::Trends,
         }
     }
 
@@ -165,11 +178,11 @@ impl Plan {
             // Housekeeping deletes history from the middle of an hour, so a late first sample is a hole too.
             let starts_late = stored.samples.first().is_none_or(|first| first.time - hours.from >= spacing);
             let has_hole = starts_late || hours.slices(HOUR).any(|hour| within(&stored.samples, hour).is_empty());
-            let may_use_trends = self.source == DataSource::Auto && self.aggregation != Aggregation::Raw;
+            let may_use_trends = self.source == RequestedSource::Auto && self.aggregation != Aggregation::Raw;
             return Reads { trends: (has_hole && may_use_trends).then_some(hours), ..Reads::default() };
         }
         let written = |hour: &Span| stored.hours.binary_search_by_key(&hour.from, |row| row.start).is_ok();
-        let wanted = |hour: &Span| self.source == DataSource::Auto || hour.to + TRENDS_LAG >= hours.to;
+        let wanted = |hour: &Span| self.source == RequestedSource::Auto || hour.to >= self.unsettled;
         let settled = self.settled_hours();
         let holes = settled.slices(HOUR).filter(|hour| !written(hour) && wanted(hour));
         let mut budget = source_limit.saturating_sub(stored.samples.len());

@@ -36,7 +36,8 @@ static CIVIL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-pub fn parse_time(text: &str, edge: Edge, now: Time, zone: &Zone) -> Result<Time> {
+/// `name` is the argument's, for the message.
+pub fn parse_time(name: &str, text: &str, edge: Edge, now: Time, zone: &Zone) -> Result<Time> {
     let text = text.trim();
     let parsed = match text.split_at_checked(3) {
         Some((word, steps)) if word.eq_ignore_ascii_case("now") => relative(steps, edge, zone.zoned(now))
@@ -46,10 +47,7 @@ pub fn parse_time(text: &str, edge: Edge, now: Time, zone: &Zone) -> Result<Time
     // Zabbix stamps whole seconds, so a later fraction excludes the second that it falls in.
     let time = parsed.map(|instant| Time(instant.as_second() + i64::from(instant.subsec_nanosecond() > 0)));
     let time = time.and_then(|time| if time.0 < 0 { Err(format!("is before 1970. {SPELLINGS}")) } else { Ok(time) });
-    time.map_err(|why| {
-        let name = if edge == Edge::From { "time_from" } else { "time_to" };
-        Code::InvalidTime.error(format!("{name} '{}' {why}", clip(text, 80))).with("now", now)
-    })
+    time.map_err(|why| Code::InvalidTime.error(format!("{name} '{}' {why}", clip(text, 80))).with("now", now))
 }
 
 /// A length of time as Zabbix writes it: seconds, or a number with one of the suffixes `s m h d w`.
@@ -175,7 +173,7 @@ mod tests {
 
     fn read(text: &str, edge: Edge, zone: &str) -> Result<String> {
         let zone = Zone::named(zone).unwrap();
-        parse_time(text, edge, NOW, &zone).map(|time| zone.clock(time))
+        parse_time("time", text, edge, NOW, &zone).map(|time| zone.clock(time))
     }
 
     #[test]

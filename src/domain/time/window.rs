@@ -30,7 +30,8 @@ impl Policy {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Window {
     span: Span,
-    ended_at_now: bool,
+    now: Time,
+    was_cut_to_now: bool,
 }
 
 impl Window {
@@ -52,7 +53,22 @@ impl Window {
             let message = format!("The window is {excess} longer than the limit of {limit}. {way_out}");
             return Err(Code::TimeRangeLimitExceeded.error(message).with("limit_seconds", longest));
         }
-        Ok(Self { span, ended_at_now: to.is_some_and(|to| to > now) })
+        Ok(Self { span, now, was_cut_to_now: to.is_some_and(|to| to > now) })
+    }
+
+    /// From `lead` seconds before a problem to its end, or as much of that as is allowed: the caller sees which.
+    pub fn around(problem: Span, lead: i64, now: Time, longest: i64) -> Result<Self> {
+        if lead >= longest {
+            return Err(Code::TimeRangeLimitExceeded.error(format!("hours_before must be under {}.", longest / HOUR)));
+        }
+        let from = problem.from - lead;
+        // The seconds of the start and of the end belong to the story.
+        let to = (problem.to + 1).min(now).max(problem.from + 1);
+        Ok(Self { span: Span::new(from, to.min(from + longest)), now, was_cut_to_now: false })
+    }
+
+    pub fn now(self) -> Time {
+        self.now
     }
 
     pub fn span(self) -> Span {
@@ -60,7 +76,7 @@ impl Window {
     }
 
     /// Whether the window that was asked for reached into the future.
-    pub fn ended_at_now(self) -> bool {
-        self.ended_at_now
+    pub fn was_cut_to_now(self) -> bool {
+        self.was_cut_to_now
     }
 }

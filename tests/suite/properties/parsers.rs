@@ -17,14 +17,14 @@ proptest! {
     fn our_own_times_read_back_as_themselves(seconds in 1_000_000_000..2_000_000_000_i64, zone in "Asia/Seoul|Asia/Kolkata|UTC|America/Argentina/Buenos_Aires") {
         let (time, zone) = (Time(seconds.max(1_300_000_000)), Zone::named(&zone).unwrap());
         for text in [zone.local(time), serde_json::json!(time).as_str().unwrap().to_owned(), format!("{}000", time.0)] {
-            prop_assert_eq!(parse_time(&text, Edge::From, NOW, &zone).ok(), Some(time), "{}", text);
+            prop_assert_eq!(parse_time("time", &text, Edge::From, NOW, &zone).ok(), Some(time), "{}", text);
         }
     }
 
     #[test]
     fn a_rounded_time_never_ends_before_it_starts(text in r"now([-+][0-9]{1,9}[smhdwMy]?){0,2}(/[mhdwMy])?|\PC{0,30}|[-0-9T:+Z. ]{8,30}") {
         let zone = Zone::named("America/Santiago").unwrap();
-        if let [Ok(from), Ok(to)] = [Edge::From, Edge::To].map(|edge| parse_time(&text, edge, NOW, &zone)) {
+        if let [Ok(from), Ok(to)] = [Edge::From, Edge::To].map(|edge| parse_time("time", &text, edge, NOW, &zone)) {
             prop_assert!(from <= to);
         }
     }

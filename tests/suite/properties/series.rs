@@ -190,3 +190,29 @@ async fn a_burst_in_one_second_and_the_last_bits_of_a_counter_survive() {
         (&json!(3000), &json!(u64::MAX - 2999))
     );
 }
+
+async fn week_of(step: i64, value: impl Fn(Time) -> Option<f64>) -> Value {
+    let values = Values::of_samples(samples(Span::new(NOW.floor_hour() - 8 * DAY, NOW), step, value));
+    let server = Server::new(web([(item(1, ValueType::NumericFloat, step), values)]));
+    let asked = json!({"host": "web", "item_ids": [1], "time_from": "now-7d", "policy": "long_term_capacity"});
+    server.answer("get_metric_summary", asked).await["series"][0].take()
+}
+
+#[tokio::test]
+async fn the_dense_edge_of_a_long_window_does_not_set_its_trend() {
+    for phase in [0.0, 1.5, 3.0, 4.5] {
+        let daily = move |time: Time| 50.0 + 20.0 * (phase + std::f64::consts::TAU * time.0 as f64 / DAY as f64).sin();
+        assert_eq!(week_of(10, |time| Some(daily(time))).await["summary"]["trend"], "stable");
+        assert_eq!(
+            week_of(10, |time| Some(daily(time) + (time - NOW) as f64 / 2e4)).await["summary"]["trend"],
+            "increasing"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_hourly_item_that_misses_every_other_hour_is_half_covered() {
+    let coverage = |series: Value| series["data_quality"]["coverage_ratio"].as_f64().unwrap();
+    assert_eq!(coverage(week_of(HOUR, |_| Some(1.0)).await), 1.0);
+    assert!((coverage(week_of(HOUR, |time| (time.0 / HOUR % 2 == 0).then_some(1.0)).await) - 0.5).abs() < 0.02);
+}

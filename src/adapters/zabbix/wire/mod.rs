@@ -11,6 +11,8 @@ use std::str::FromStr;
 use serde::Deserialize;
 use serde_with::{DisplayFromStr, serde_as};
 
+use crate::domain::text::if_set;
+
 /// A number, which Zabbix sends as a string.
 #[serde_as]
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
@@ -41,10 +43,6 @@ impl<T> Nested<T> {
 
 fn all<Row: Into<T>, T>(rows: Vec<Row>) -> Vec<T> {
     rows.into_iter().map(Into::into).collect()
-}
-
-fn if_set(text: String) -> Option<String> {
-    Some(text).filter(|text| !text.is_empty())
 }
 
 /// Zabbix writes an id of 0 for none.

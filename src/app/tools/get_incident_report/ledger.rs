@@ -1,8 +1,6 @@
 //! Every problem that bears on a report, read once and kept small.
 
-use std::collections::{HashMap, HashSet};
-
-use itertools::Itertools;
+use std::collections::HashSet;
 
 use crate::{
     app::{
@@ -35,7 +33,7 @@ pub struct Ledger {
     pub hosts: Vec<Host>,
     /// From the period before and the window, with those that were open when the window began.
     pub entries: Vec<Entry>,
-    /// Among the problems that began in the window.
+    /// Of the problems that were open at any time in the window. They are not among the entries.
     pub suppressed_count: usize,
     pub disabled_count: usize,
     /// From when on Zabbix still has its events; none if it has none.
@@ -44,13 +42,20 @@ pub struct Ledger {
     pub has_undated: bool,
 }
 
+impl Ledger {
+    /// The part of `span` for which Zabbix has events.
+    pub fn known(&self, span: Span) -> Span {
+        Span::new(self.known_since.unwrap_or(span.to).max(span.from), span.to)
+    }
+}
+
 impl Entry {
     fn of(event: Event) -> Self {
         Self {
             trigger: event.trigger_id,
             hosts: event.hosts.iter().map(|host| host.host_id).collect(),
             severity: event.severity,
-            episode: Episode { started: event.started, recovered: None },
+            episode: event.episode(),
             suppressed: event.suppressed,
             recovery: event.recovery_id,
         }
@@ -76,11 +81,15 @@ pub async fn read(
     )?;
     entries.extend(previous.into_iter().chain(open));
 
+    let times = recovery_times(scope, entries.iter().filter_map(|entry| entry.recovery).collect(), known).await?;
+    let has_undated = entries.iter().filter_map(|entry| entry.recovery).any(|id| !times.contains_key(&id));
     let monitored: HashSet<_> = hosts.iter().filter(|host| host.monitored).map(Host::id).collect();
     let (mut suppressed_count, mut disabled_count) = (0, 0);
     entries.retain_mut(|entry| {
+        let recovered = entry.recovery.and_then(|id| times.get(&id).copied());
+        entry.episode = Episode::new(entry.episode.started, entry.recovery.is_none(), recovered);
         entry.hosts = entry.hosts.iter().copied().filter(|host| monitored.contains(host)).collect();
-        let counts = usize::from(window.contains(entry.episode.started));
+        let counts = usize::from(entry.episode.touches(window));
         match (entry.hosts.is_empty(), entry.suppressed) {
             (true, _) => disabled_count += counts,
             (false, true) => suppressed_count += counts,
@@ -88,14 +97,13 @@ pub async fn read(
         }
         false
     });
-
-    let times: HashMap<_, _> =
-        recovery_times(scope, entries.iter().filter_map(|entry| entry.recovery).collect_vec(), known).await?;
-    let mut has_undated = false;
-    for entry in &mut entries {
-        // A problem whose end is unknown must not count as still open.
-        entry.episode.recovered = entry.recovery.map(|id| times.get(&id).copied().unwrap_or(entry.episode.started));
-        has_undated |= entry.recovery.is_some_and(|id| !times.contains_key(&id));
-    }
     Ok(Ledger { hosts, entries, suppressed_count, disabled_count, known_since, has_undated })
+}
+
+pub fn begun<'a>(entries: impl IntoIterator<Item = &'a Entry>, span: Span) -> impl Iterator<Item = &'a Entry> {
+    entries.into_iter().filter(move |entry| span.contains(entry.episode.started))
+}
+
+pub fn episodes<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> impl Iterator<Item = Episode> {
+    entries.into_iter().map(|entry| entry.episode)
 }

@@ -1,19 +1,21 @@
 //! An item's past as a yardstick: its usual level, and how far from it the item is known to go.
 
 use crate::domain::{
-    item::TrendHour,
+    item::{Item, TrendHour, ValueType},
     stats::{largest, median},
     time::{DAY, HOUR, Span},
 };
 
 /// The stretch before the window that sets the usual level.
 pub const RECENT: i64 = 6 * HOUR;
-const DAYS: i64 = 7;
+pub(super) const DAYS: i64 = 7;
 /// How far before the window the past is read.
 pub const LOOKBACK: i64 = DAYS * DAY + RECENT + HOUR;
 const FEWEST_SAMPLES: u32 = 8;
 /// Less than this share of its level is not a change, however steady an item is.
 const NEGLIGIBLE: f64 = 0.01;
+/// The same for a percentage that idles near zero.
+const NEGLIGIBLE_POINTS: f64 = 0.2;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Measure {
@@ -67,7 +69,9 @@ pub(super) struct Baseline<'a> {
     /// In order of time, all before the window.
     pub hours: &'a [TrendHour],
     window: Span,
+    /// Whether the hourly averages are cut to whole numbers.
     truncated: bool,
+    negligible: f64,
     hourly_count: f64,
     pub usual: f64,
     /// Half the range of a typical hour.
@@ -75,8 +79,7 @@ pub(super) struct Baseline<'a> {
 }
 
 impl<'a> Baseline<'a> {
-    /// `truncated` says that the averages are those of an unsigned item.
-    pub fn new(hours: &'a [TrendHour], window: Span, truncated: bool) -> Option<Self> {
+    pub fn new(item: &Item, hours: &'a [TrendHour], window: Span) -> Option<Self> {
         let recent = &hours[hours.len().saturating_sub((RECENT / HOUR) as usize)..];
         let baseline = Self {
             usual: median(recent.iter().map(|hour| hour.avg.as_f64()))?,
@@ -84,7 +87,8 @@ impl<'a> Baseline<'a> {
             hourly_count: median(hours.iter().map(|hour| f64::from(hour.count)))?,
             hours,
             window,
-            truncated,
+            truncated: item.value_type == ValueType::NumericUnsigned,
+            negligible: if item.unit == "%" { NEGLIGIBLE_POINTS } else { 0.0 },
         };
         (baseline.samples() >= f64::from(FEWEST_SAMPLES)).then_some(baseline)
     }
@@ -121,7 +125,7 @@ impl<'a> Baseline<'a> {
             Measure::Extreme => self.noise,
             Measure::Mean => (self.noise / 2.0).max(if self.truncated { 1.0 } else { 0.0 }),
         };
-        let floor = noise.max(NEGLIGIBLE * self.usual.abs()).max(daily_move.unwrap_or(0.0));
+        let floor = noise.max(NEGLIGIBLE * self.usual.abs()).max(self.negligible).max(daily_move.unwrap_or(0.0));
         let week = farthest(self.hours, self.usual).unwrap_or(0.0);
         let comparable = if probe.measure == Measure::Extreme && self.is_spiky(probe) {
             week

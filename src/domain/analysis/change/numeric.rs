@@ -10,7 +10,7 @@ use super::{
     shape, silence,
 };
 use crate::domain::{
-    item::{Item, Sample, TrendHour, ValueType, within},
+    item::{Item, Sample, TrendHour, within},
     number::{Num, significant},
     series::Stored,
     stats::{largest, median},
@@ -29,7 +29,7 @@ const COUNTER_SLACK: f64 = 2.0;
 pub fn needs_a_closer_look(item: &Item, stored: &Stored, window: Span) -> bool {
     let hours = hours_before(stored, window.to.ceil_hour());
     let (past, present) = hours.split_at(hours.partition_point(|hour| hour.start < window.from.floor_hour()));
-    let Some(baseline) = baseline(item, past, window).filter(|_| stored.cut_at.is_none()) else { return true };
+    let Some(baseline) = Baseline::new(item, past, window).filter(|_| stored.cut_at.is_none()) else { return true };
     if silence::hours_fall_short(&baseline, present, stored, window) {
         return true;
     }
@@ -66,7 +66,7 @@ pub fn judge(item: &Item, stored: &Stored, window: Span) -> Verdict {
     if samples.is_empty() && before.is_empty() {
         return Verdict::Unjudged(Unjudged::NoData);
     }
-    let Some(baseline) = baseline(item, &past, window) else { return Verdict::Unjudged(Unjudged::TooLittlePast) };
+    let Some(baseline) = Baseline::new(item, &past, window) else { return Verdict::Unjudged(Unjudged::TooLittlePast) };
     let silence = (!coarse).then(|| silence::find(item, &baseline, before, samples, window)).flatten();
     if samples.is_empty() && silence.is_none() {
         return Verdict::Unjudged(Unjudged::NoData);
@@ -75,10 +75,6 @@ pub fn judge(item: &Item, stored: &Stored, window: Span) -> Verdict {
     let reset = pace.filter(|_| !coarse).and_then(|_| counter_reset(before, samples));
     let excursion = || strongest_excursion(&baseline, pace, before, samples, window, coarse);
     Verdict::of(reset.or_else(excursion).into_iter().chain(silence))
-}
-
-fn baseline<'a>(item: &Item, past: &'a [TrendHour], window: Span) -> Option<Baseline<'a>> {
-    Baseline::new(past, window, item.value_type == ValueType::NumericUnsigned)
 }
 
 /// Hourly figures up to `end`: from history where it is whole, else from trends.
@@ -135,7 +131,7 @@ fn strongest_excursion(
         let tamed = |ratio: f64| {
             if probe.measure == Measure::Extreme && baseline.is_spiky(probe) { ratio.sqrt() } else { ratio }
         };
-        let score = tamed((ratio(reach.comparable) * ratio(reach.week)).sqrt());
+        let score = (ratio(reach.comparable) * ratio(reach.week)).sqrt();
         (tamed(ratio(reach.comparable)) > UNUSUAL).then_some((score, probe, curve, reach.comparable))
     });
     let scored = scored.collect_vec();

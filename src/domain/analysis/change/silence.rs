@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Change, Kind, Shown, UNUSUAL, baseline::Baseline};
+use super::{
+    Change, Kind, Shown, UNUSUAL,
+    baseline::{Baseline, DAYS},
+};
 use crate::domain::{
     item::{Item, Sample, TrendHour},
     series::{Cadence, Stored, Throttle},
@@ -75,14 +78,27 @@ pub(super) fn find(
         (Cadence::None, Throttle::None) => MISSED_RANDOM_VALUES * spacing,
         (Cadence::None, _) => return None,
     };
-    let tolerated = expected.max(2.0 * largest(spacings())?).max(SHORTEST as f64);
+    let tolerated = tolerated(expected, largest(spacings())?);
     let times = before.last().into_iter().chain(samples).map(|sample| sample.time).chain([window.to]);
     let gaps = times.tuple_windows().map(|(from, to)| Span::new(from, to));
-    let unusual = |gap: &Span| gap.seconds() as f64 > tolerated && !is_habit(baseline, *gap, spacing);
+    let silences = gaps.filter_map(|gap| Some((gap, change(gap, spacing, tolerated, window)?)));
+    let unusual = silences.filter(|(gap, _)| !is_habit(baseline, *gap, spacing));
+    unusual.max_by_key(|(gap, _)| gap.seconds()).map(|(_, change)| change)
+}
+
+/// For an item that has no trends to tell its habits by. `gaps` are the longest before the window and in it.
+pub(super) fn find_in_text(spacing: i64, [before, gap]: [Span; 2], window: Span) -> Option<Change> {
+    change(gap, spacing as f64, tolerated(MISSED_VALUES * spacing as f64, before.seconds() as f64), window)
+}
+
+fn tolerated(expected: f64, longest_before: f64) -> f64 {
+    expected.max(2.0 * longest_before).max(SHORTEST as f64)
+}
+
+fn change(gap: Span, spacing: f64, tolerated: f64, window: Span) -> Option<Change> {
     // A silence that was already too long when the window opened did not begin in it.
-    let begins_here = |gap: &Span| (window.from - gap.from) as f64 <= tolerated;
-    let gap = gaps.filter(unusual).filter(begins_here).max_by_key(|gap| gap.seconds())?;
-    Some(Change {
+    let begins_here = (window.from - gap.from) as f64 <= tolerated;
+    (gap.seconds() as f64 > tolerated && begins_here).then(|| Change {
         kind: Kind::WentSilent,
         onset_at: (gap.from + spacing as i64).max(window.from),
         ended_at: (gap.to < window.to).then_some(gap.to),
@@ -97,7 +113,7 @@ pub(super) fn find(
 /// Whether most earlier days missed about as many values in the same hours.
 fn is_habit(baseline: &Baseline, gap: Span, spacing: f64) -> bool {
     let Some(oldest) = baseline.hours.first() else { return false };
-    let days = (1..=7).map(|day| Span::new((gap.from - day * DAY).floor_hour(), (gap.to - day * DAY).ceil_hour()));
+    let days = (1..=DAYS).map(|day| Span::new((gap.from - day * DAY).floor_hour(), (gap.to - day * DAY).ceil_hour()));
     let missed = days.filter(|day| day.from >= oldest.start && day.to <= gap.from.floor_hour()).map(|day| {
         day.seconds() as f64 - spacing * baseline.during(day).iter().map(|hour| f64::from(hour.count)).sum::<f64>()
     });

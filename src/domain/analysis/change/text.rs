@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Change, Kind, Shown, Unjudged, Verdict};
+use super::{Change, Kind, Shown, Unjudged, Verdict, silence};
 use crate::domain::{
     analysis::patterns::{Patterns, pattern_of},
-    item::{Reading, ValueType},
+    item::{Item, Reading, ValueType},
     text::clip,
     time::{DAY, HOUR, Span, Time},
 };
@@ -19,10 +19,16 @@ const HABIT: usize = 3;
 const SCORE: f64 = 5.0;
 const MOST_KNOWN: usize = 20_000;
 
-/// Takes an item's values in order of time, from `TEXT_LOOKBACK` before the window.
+/// Takes an item's values in order of time: any older ones that set the scene, then all from `TEXT_LOOKBACK` before
+/// the window.
 pub struct TextWatch {
     window: Span,
     is_log: bool,
+    /// Of an item that is polled for a value, so that silence means something.
+    spacing: Option<i64>,
+    last_seen: Option<Time>,
+    /// The longest before the window, and in it.
+    gaps: [Span; 2],
     seen_before: bool,
     seen_in_window: bool,
     /// The patterns of a log, or the values of any other item.
@@ -35,10 +41,14 @@ pub struct TextWatch {
 }
 
 impl TextWatch {
-    pub fn new(value_type: ValueType, window: Span) -> Self {
+    pub fn new(item: &Item, window: Span) -> Self {
+        let is_log = item.value_type == ValueType::Log;
         Self {
             window,
-            is_log: value_type == ValueType::Log,
+            is_log,
+            spacing: item.schedule.cadence(|_| None).seconds().filter(|_| !is_log),
+            last_seen: None,
+            gaps: Default::default(),
             seen_before: false,
             seen_in_window: false,
             known: HashSet::new(),
@@ -50,9 +60,17 @@ impl TextWatch {
         }
     }
 
+    fn pass(&mut self, time: Time) {
+        let gap = Span::new(self.last_seen.replace(time).unwrap_or(time), time);
+        let longest = &mut self.gaps[usize::from(time >= self.window.from)];
+        *longest = std::cmp::max_by_key(*longest, gap, |gap| gap.seconds());
+    }
+
     pub fn see(&mut self, line: Reading<String>) {
+        self.pass(line.time);
         let in_window = line.time >= self.window.from;
-        *(if in_window { &mut self.seen_in_window } else { &mut self.seen_before }) = true;
+        self.seen_in_window |= in_window;
+        self.seen_before |= !in_window;
         if self.is_log || self.current.as_ref() != Some(&line.value) {
             let pattern = pattern_of(&line.value);
             let is_known = self.known.contains(&pattern);
@@ -77,7 +95,9 @@ impl TextWatch {
         }
     }
 
-    pub fn verdict(self) -> Verdict {
+    pub fn verdict(mut self) -> Verdict {
+        self.pass(self.window.to);
+        let silence = self.spacing.and_then(|spacing| silence::find_in_text(spacing, self.gaps, self.window));
         let shown = |text: &str| Some(Shown::Text(clip(text, SHOWN_CHARACTERS)));
         let change = |kind, onset_at, usual, observed, count| Change {
             kind,
@@ -91,15 +111,18 @@ impl TextWatch {
         if self.known.len() >= MOST_KNOWN {
             return Verdict::Unjudged(Unjudged::TooManyRows);
         }
-        match (self.first_change, self.seen_before, self.seen_in_window) {
-            (Some((time, from, to)), ..) => {
-                Verdict::of([change(Kind::TextValueChanged, time, shown(&from), shown(&to), self.changes)])
-            }
-            (None, false, false) => Verdict::Unjudged(Unjudged::NoData),
-            (None, false, true) if !self.is_log => Verdict::Unjudged(Unjudged::TooLittlePast),
-            _ => Verdict::of(self.new_patterns.rarest_first().into_iter().map(|pattern| {
-                change(Kind::NewLogPattern, pattern.first_at, None, shown(&pattern.example), pattern.count)
-            })),
+        let changed = self
+            .first_change
+            .map(|(time, from, to)| change(Kind::TextValueChanged, time, shown(&from), shown(&to), self.changes));
+        // With no earlier line at all, a frequent pattern may well be routine.
+        let patterns =
+            self.new_patterns.rarest_first().into_iter().filter(|pattern| self.seen_before || pattern.count <= HABIT);
+        let patterns = patterns
+            .map(|pattern| change(Kind::NewLogPattern, pattern.first_at, None, shown(&pattern.example), pattern.count));
+        match Verdict::of(changed.into_iter().chain(patterns).chain(silence)) {
+            Verdict::Usual if !self.seen_before && self.seen_in_window => Verdict::Unjudged(Unjudged::TooLittlePast),
+            Verdict::Usual if !self.seen_before => Verdict::Unjudged(Unjudged::NoData),
+            verdict => verdict,
         }
     }
 }

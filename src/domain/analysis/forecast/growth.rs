@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Crossing, Level};
+use super::{Crossing, Level, days, steps::Sawtooth};
 use crate::domain::stats::{Line, largest, mean, quantile, spread};
 
 /// Standard errors on each side of the range.
@@ -35,42 +35,48 @@ pub(super) struct Growth {
 
 impl Growth {
     pub fn of_levels(hours: &[Level]) -> Option<Self> {
-        let rough = Line::fit(&daily_means(hours))?;
-        let period = if super::days(hours) >= 14.0 { 7.0 } else { 1.0 };
-        let phase = |level: &Level| (level.0 * 24.0).floor().rem_euclid(24.0 * period) as usize;
-        let by_phase = hours.iter().map(|level| (phase(level), level.1 - rough.at(level.0))).into_group_map();
+        let rough = Line::fit(&pairs(&daily_means(hours)))?;
+        let period = if days(hours) >= 14.0 { 7.0 } else { 1.0 };
+        let phase = |level: &Level| (level.day * 24.0).floor().rem_euclid(24.0 * period) as usize;
+        let by_phase = hours.iter().map(|level| (phase(level), level.value - rough.at(level.day))).into_group_map();
         let cycle: Vec<f64> = (0..24 * period as usize)
             .map(|hour| by_phase.get(&hour).and_then(|off| mean(off.iter().copied())).unwrap_or(0.0))
             .collect();
         let centre = mean(cycle.iter().copied())?;
-        let adjusted = hours.iter().map(|level| (level.0, level.1 - cycle[phase(level)] + centre)).collect_vec();
+        let adjusted = hours
+            .iter()
+            .map(|level| Level { value: level.value - cycle[phase(level)] + centre, ..*level })
+            .collect_vec();
 
         let mut growth = Self::of_points(&daily_means(&adjusted), period)?;
-        let off_line = |level: &Level| level.1 - growth.level - growth.slope * level.0;
+        let off_line = |level: &Level| level.value - growth.level - growth.slope * level.day;
         let noise = spread(&adjusted.iter().map(off_line).collect_vec());
         // Part of what looks like a cycle is the noise of the few weeks that were averaged.
-        let chance = 2.5 * noise * (period / super::days(hours).max(period)).sqrt();
+        let chance = 2.5 * noise * (period / days(hours).max(period)).sqrt();
         let cycle_peak = (largest(cycle.iter().copied())? - centre - chance).max(0.0);
         let noise_peak = quantile(hours.iter().map(off_line), 0.998)?.max(cycle_peak);
         growth.is_cyclic = cycle_peak > 2.0 * noise && cycle_peak > growth.level.abs() / 20.0;
         Some(Self { cycle_peak, noise_peak, ..growth })
     }
 
-    pub fn of_peaks(peaks: &[Level], period: f64) -> Option<Self> {
-        let growth = Self::of_points(peaks, period)?;
-        let noise_peak = 2.0 * growth.level_error * (peaks.len() as f64).sqrt() / 2.0;
-        Some(Self { is_significant: growth.is_significant && peaks.len() >= 4, noise_peak, ..growth })
+    pub fn of_peaks(teeth: &Sawtooth) -> Option<Self> {
+        let growth = Self::of_points(&teeth.peaks, teeth.period)?;
+        // A few peaks can line up by chance, but not by a twentieth of a tooth.
+        let is_clear = teeth.peaks.len() >= 3 && growth.slope.abs() * days(&teeth.peaks) > teeth.height / 20.0;
+        let noise_peak = growth.level_error * (teeth.peaks.len() as f64).sqrt();
+        Some(Self { is_significant: growth.is_significant && is_clear, is_cyclic: true, noise_peak, ..growth })
     }
 
-    fn of_points(points: &[Level], period: f64) -> Option<Self> {
-        let line = Line::fit(points).filter(|_| points.len() >= 2)?;
-        let (count, days) = (points.len() as f64, super::days(points));
+    fn of_points(levels: &[Level], period: f64) -> Option<Self> {
+        let (points, count, days) = (&pairs(levels), levels.len() as f64, days(levels));
+        let line = Line::fit(points)?;
         let residuals = line.residuals(points);
         let variance = mean(residuals.iter().map(|off| off * off))? * count / (count - 2.0).max(1.0);
         // Days that lean on each other say less than as many independent ones.
         let leaning = mean(residuals.windows(2).map(|pair| pair[0] * pair[1]))? / variance.max(f64::MIN_POSITIVE);
         let leaning = leaning.clamp(0.0, 0.98);
         let independent = (count * (1.0 - leaning) / (1.0 + leaning)).max(2.0);
+        // Stands in for Student's t, which widens with few points.
         let few = 1.0 + 3.0 / (count - 2.0).max(1.0);
         let wander =
             leaning * (mean(residuals.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)))? * count / days).sqrt();
@@ -113,8 +119,13 @@ impl Growth {
     }
 }
 
+fn pairs(levels: &[Level]) -> Vec<(f64, f64)> {
+    levels.iter().map(|level| (level.day, level.value)).collect()
+}
+
 fn daily_means(hours: &[Level]) -> Vec<Level> {
-    let days = hours.chunk_by(|a, b| a.0.floor() == b.0.floor());
-    days.filter_map(|day| Some((mean(day.iter().map(|level| level.0))?, mean(day.iter().map(|level| level.1))?)))
-        .collect()
+    let of_day = |day: &[Level]| {
+        Some(Level { day: mean(day.iter().map(|level| level.day))?, value: mean(day.iter().map(|level| level.value))? })
+    };
+    hours.chunk_by(|a, b| a.day.floor() == b.day.floor()).filter_map(of_day).collect()
 }

@@ -1,6 +1,6 @@
 //! The paged list of events that `get_incident_events` and `get_related_events` both are.
 
-use super::prelude::*;
+use super::tools::prelude::*;
 use crate::{
     app::read::events::{date_recoveries, likely_recoveries, note_expiry},
     domain::{
@@ -97,7 +97,7 @@ pub async fn list(scope: &Scope<'_>, args: ListArgs, selection: Selection) -> Re
     let read = |host| read(scope, host, span, pager, &selection);
     let (host, found) = scope.with_host(&args.host, HostDetail::Names, read).await?;
     let EventFilter { severities, triggers, tags, .. } = &selection.filter;
-    pager.bind((selection.tool, host.id(), severities, triggers, tags, selection.excluded))?;
+    let pages = pager.bind((selection.tool, host.id(), severities, triggers, tags, selection.excluded))?;
 
     if found.already_open_is_cut {
         scope.note(format!("already_open holds only the newest {most}. get_problems folds them all by trigger."));
@@ -119,7 +119,7 @@ pub async fn list(scope: &Scope<'_>, args: ListArgs, selection: Selection) -> Re
     if !host.monitored {
         scope.note("This host is disabled in Zabbix, so it raises no events now.");
     }
-    let next_cursor = found.next.map(|next| Cursor { question: pager.at.question, ..next }.encode());
+    let next_cursor = found.next.map(|next| pages.cursor(next));
     Ok(EventList {
         host: HostView::from(&host),
         window: WindowView::new(scope, span),
