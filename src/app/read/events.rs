@@ -73,24 +73,28 @@ pub async fn open_during(
     Ok((events, more))
 }
 
-/// The start of the oldest problem that has recovered. Housekeeping spares open ones, so they prove nothing.
-pub async fn known_since(scope: &Scope<'_>) -> Result<Option<Time>> {
-    let oldest =
-        EventQuery { filter: EventFilter::default(), order: EventOrder::Id, limit: 20, detail: EventDetail::Facts };
-    let problems = scope.events(oldest).await?;
-    let recovered =
-        problems.iter().filter(|problem| problem.recovery_id.is_some()).map(|problem| problem.started).min();
-    if recovered.is_some() || problems.is_empty() {
-        return Ok(recovered);
-    }
-    let first_recovery = scope.recoveries(EventFilter::default(), 1).await?.pop().map(|recovery| recovery.time);
-    Ok(first_recovery.or(problems.first().map(|problem| problem.started)))
+/// Whether a recovery from the week before `time` is still there, which proves that Zabbix's events reach back to it.
+pub async fn reaches_back_to(scope: &Scope<'_>, time: Time) -> Result<bool> {
+    let week_before = EventFilter { when: When::During(Span::new(time - 7 * DAY, time)), ..EventFilter::default() };
+    Ok(!scope.recoveries(week_before, 1).await?.is_empty())
+}
+
+/// The start of the oldest problem before `end` that has recovered. Housekeeping spares open ones, so they prove
+/// nothing unless there are no others. Zabbix sorts every event before `end`, so `reaches_back_to` comes first.
+pub async fn known_since(scope: &Scope<'_>, end: Time) -> Result<Option<Time>> {
+    let filter = EventFilter { when: When::During(Span::new(Time(0), end)), ..EventFilter::default() };
+    let oldest = EventQuery { filter: filter.clone(), order: EventOrder::Time, limit: 20, detail: EventDetail::Facts };
+    let (problems, recoveries) = futures::try_join!(scope.events(oldest), scope.recoveries(filter, 1))?;
+    let recovered = problems.iter().find(|problem| !problem.is_open()).map(|problem| problem.started);
+    Ok(recovered
+        .or(recoveries.first().map(|recovery| recovery.time))
+        .or(problems.first().map(|problem| problem.started)))
 }
 
 /// Notes it if Zabbix may have dropped events of `span`. It keeps them for a day at the least.
 pub async fn note_expiry(scope: &Scope<'_>, span: Span) -> Result<()> {
-    if span.from < scope.now - DAY - 2 * HOUR {
-        note_unknown_past(scope, known_since(scope).await?, span);
+    if span.from < scope.now - DAY - 2 * HOUR && !reaches_back_to(scope, span.from).await? {
+        note_unknown_past(scope, known_since(scope, span.to).await?, span);
     }
     Ok(())
 }
@@ -102,6 +106,6 @@ pub fn note_unknown_past(scope: &Scope<'_>, known_since: Option<Time>, span: Spa
             "The oldest event that Zabbix keeps is from {}. The time before is unknown, not quiet.",
             scope.site.zone.local(since)
         )),
-        None => scope.note("Zabbix keeps no events of the allowed hosts, so this period is unknown, not quiet."),
+        None => scope.note("Zabbix keeps no events from this period or before it, so it is unknown, not quiet."),
     }
 }

@@ -1,6 +1,6 @@
 //! Problems folded by trigger, as the tools for the person on call show them.
 
-use std::{collections::HashMap, convert::identity};
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -10,7 +10,7 @@ use super::events::{date_recoveries, note_expiry};
 use crate::{
     app::Scope,
     domain::{
-        analysis::problems::{Problem, Problems},
+        analysis::problems::{Occurrences, Problem, Problems},
         error::Result,
         event::Severity,
         ids::{EventId, TriggerId},
@@ -49,18 +49,22 @@ pub struct ProblemView {
 
 pub async fn open_now(scope: &Scope<'_>, filter: EventFilter) -> Result<Problems> {
     let (events, triggers) = scope.open_problems(filter).await?;
-    Ok(Problems::fold(events, &triggers))
+    let mut occurrences = Occurrences::default();
+    events.into_iter().for_each(|event| occurrences.add(event));
+    Ok(occurrences.into_problems(triggers))
 }
 
 /// The events have no names yet: `views` reads them for the few that are shown.
 pub async fn open_during(scope: &Scope<'_>, filter: EventFilter, span: Span) -> Result<Problems> {
-    let all = |when| scope.all_events(EventFilter { when, ..filter.clone() }, identity);
-    let (mut events, earlier, ()) =
-        futures::try_join!(all(When::During(span)), all(When::OpenAt(span.from)), note_expiry(scope, span))?;
-    events.extend(earlier);
-    let ids = events.iter().map(|event| event.trigger_id).unique().collect();
-    let triggers = scope.triggers_by_id(ids, TriggerDetail::Brief).await?;
-    Ok(Problems::fold(events, &triggers.into_iter().map(|trigger| (trigger.id, trigger)).collect()))
+    let (mut occurrences, mut earlier) = (Occurrences::default(), Vec::new());
+    futures::try_join!(
+        scope.all_events(EventFilter { when: When::During(span), ..filter.clone() }, |event| occurrences.add(event)),
+        scope.all_events(EventFilter { when: When::OpenAt(span.from), ..filter.clone() }, |event| earlier.push(event)),
+        note_expiry(scope, span),
+    )?;
+    earlier.into_iter().for_each(|event| occurrences.add(event));
+    let triggers = scope.triggers_by_id(occurrences.trigger_ids(), TriggerDetail::Brief).await?;
+    Ok(occurrences.into_problems(triggers))
 }
 
 pub async fn views(scope: &Scope<'_>, mut problems: Vec<Problem>) -> Result<Vec<ProblemView>> {

@@ -1,9 +1,6 @@
 //! Events, their recoveries, and the problems that are open now.
 
-use std::{
-    collections::{HashMap, HashSet},
-    convert::identity,
-};
+use std::collections::{HashMap, HashSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -50,9 +47,9 @@ impl Scope<'_> {
         Ok(events)
     }
 
-    /// Every matching event, page by page, keeping only what `keep` makes of each.
-    pub(in crate::app) async fn all_events<T>(&self, filter: EventFilter, keep: impl Fn(Event) -> T) -> Result<Vec<T>> {
-        all_pages(filter, EventDetail::Facts, |query| self.events(query), keep).await
+    /// Hands over every matching event, page by page.
+    pub(in crate::app) async fn all_events(&self, filter: EventFilter, take: impl FnMut(Event)) -> Result<()> {
+        all_pages(filter, EventDetail::Facts, |query| self.events(query), take).await
     }
 
     pub(in crate::app) async fn count_events(&self, filter: EventFilter) -> Result<usize> {
@@ -84,10 +81,7 @@ impl Scope<'_> {
     }
 
     /// The problems that are open now, with their triggers.
-    pub(in crate::app) async fn open_problems(
-        &self,
-        filter: EventFilter,
-    ) -> Result<(Vec<Event>, HashMap<TriggerId, Trigger>)> {
+    pub(in crate::app) async fn open_problems(&self, filter: EventFilter) -> Result<(Vec<Event>, Vec<Trigger>)> {
         let (hosts, groups) = (filter.hosts.clone(), filter.groups.clone());
         let firing = TriggerQuery { hosts, groups, state: Some(TriggerState::Problem), ..TriggerQuery::default() };
         let (listed, mut cleared) =
@@ -105,36 +99,38 @@ impl Scope<'_> {
         events.retain_mut(|event| {
             cleared.get(&event.trigger_id).map(|clearance| clearance.release_event(event)).is_some()
         });
-        Ok((events, cleared.into_iter().map(|(id, clearance)| (id, clearance.released)).collect()))
+        Ok((events, cleared.into_values().map(|clearance| clearance.released).collect()))
     }
 
     /// None for a role without `problem.get`.
     async fn problem_table(&self, filter: EventFilter) -> Result<Option<Vec<Event>>> {
-        let read = |query| self.zabbix.open_problems(query);
-        Ok(unless_denied(all_pages(self.confine(filter), EventDetail::Named, read, identity).await)?)
+        let (read, mut events) = (|query| self.zabbix.open_problems(query), Vec::new());
+        let listed = all_pages(self.confine(filter), EventDetail::Named, read, |event| events.push(event)).await;
+        Ok(unless_denied(listed)?.map(|()| events))
     }
 
     async fn open_events(&self, filter: EventFilter, triggers: &HashSet<TriggerId>) -> Result<Vec<Event>> {
         // Far enough ahead to take in a problem stamped by a clock that runs fast.
         let (when, triggers) = (When::OpenAt(self.now + DAY), Some(triggers.iter().copied().sorted().collect()));
         let filter = self.confine(EventFilter { when, triggers, ..filter });
-        Ok(all_pages(filter, EventDetail::Named, |query| self.zabbix.events(query), identity).await?)
+        let mut events = Vec::new();
+        all_pages(filter, EventDetail::Named, |query| self.zabbix.events(query), |event| events.push(event)).await?;
+        Ok(events)
     }
 }
 
-async fn all_pages<T, E, Read: Future<Output = Result<Vec<Event>, E>>>(
+async fn all_pages<E, Read: Future<Output = Result<Vec<Event>, E>>>(
     mut filter: EventFilter,
     detail: EventDetail,
     read: impl Fn(EventQuery) -> Read,
-    keep: impl Fn(Event) -> T,
-) -> Result<Vec<T>, E> {
-    let mut kept = Vec::new();
+    mut take: impl FnMut(Event),
+) -> Result<(), E> {
     loop {
         let page = read(EventQuery { filter: filter.clone(), order: EventOrder::Id, limit: PAGE, detail }).await?;
         filter.after_id = page.get(PAGE - 1).map(|event| event.id);
-        kept.extend(page.into_iter().map(&keep));
+        page.into_iter().for_each(&mut take);
         if filter.after_id.is_none() {
-            return Ok(kept);
+            return Ok(());
         }
     }
 }

@@ -30,25 +30,40 @@ pub struct Problems {
     pub disabled_count: usize,
 }
 
-impl Problems {
-    pub fn fold(events: Vec<Event>, triggers: &HashMap<TriggerId, Trigger>) -> Self {
-        let by_trigger = events.into_iter().into_group_map_by(|event| (event.trigger_id, event.suppressed));
-        let problems = by_trigger.into_iter().filter_map(|((trigger, _), events)| {
-            Some(Problem {
-                trigger: triggers.get(&trigger)?.clone(),
-                severity: events.iter().map(|event| event.severity).max()?,
-                first_started: events.iter().map(|event| event.started).min()?,
-                occurrences: events.len(),
-                // One that is still open says more than a later one that has recovered.
-                latest: events
-                    .into_iter()
-                    .max_by_key(|event| (event.recovery_id.is_none(), event.started, event.id))?,
-            })
-        });
+/// Takes events in any order, and keeps one for each trigger and whether it is suppressed.
+#[derive(Debug, Default)]
+pub struct Occurrences(HashMap<(TriggerId, bool), Problem>);
+
+impl Occurrences {
+    pub fn add(&mut self, event: Event) {
+        let (severity, first_started) = (event.severity, event.started);
+        let first =
+            || Problem { trigger: Trigger::default(), latest: event.clone(), severity, first_started, occurrences: 0 };
+        let problem = self.0.entry((event.trigger_id, event.suppressed)).or_insert_with(first);
+        problem.occurrences += 1;
+        problem.severity = problem.severity.max(severity);
+        problem.first_started = problem.first_started.min(first_started);
+        // One that is still open says more than a later one that has recovered.
+        let rank = |event: &Event| (event.is_open(), event.started, event.id);
+        if rank(&event) > rank(&problem.latest) {
+            problem.latest = event;
+        }
+    }
+
+    pub fn trigger_ids(&self) -> Vec<TriggerId> {
+        self.0.keys().map(|(trigger, _)| *trigger).sorted().dedup().collect()
+    }
+
+    pub fn into_problems(self, triggers: Vec<Trigger>) -> Problems {
+        let triggers: HashMap<_, _> = triggers.into_iter().map(|trigger| (trigger.id, trigger)).collect();
+        let problems = self
+            .0
+            .into_iter()
+            .filter_map(|((id, _), problem)| Some(Problem { trigger: triggers.get(&id)?.clone(), ..problem }));
         let sorted =
             problems.sorted_by_key(|problem| Reverse((problem.severity, problem.latest.started, problem.latest.id)));
         let (watched, disabled): (Vec<_>, Vec<_>) = sorted.partition(|problem| problem.trigger.is_monitored());
         let (suppressed, active) = watched.into_iter().partition(|problem| problem.latest.suppressed);
-        Self { active, suppressed, disabled_count: disabled.iter().unique_by(|problem| problem.trigger.id).count() }
+        Problems { active, suppressed, disabled_count: disabled.iter().unique_by(|problem| problem.trigger.id).count() }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::{
     app::{
         Scope,
-        read::events::{known_since, likely_recoveries, recovery_times},
+        read::events::{known_since, likely_recoveries, reaches_back_to, recovery_times},
         scope::Among,
     },
     domain::{
@@ -70,19 +70,28 @@ pub async fn read(
     before: Span,
 ) -> Result<Ledger> {
     let filter = EventFilter { severities: min_severity.map(Severity::and_above), ..among.events() };
-    let all = |when| scope.all_events(EventFilter { when, ..filter.clone() }, Entry::of);
-    let (hosts, mut entries, previous, open, known, known_since) = futures::try_join!(
+    let all = async |when| {
+        let mut entries = Vec::new();
+        scope.all_events(EventFilter { when, ..filter.clone() }, |event| entries.push(Entry::of(event))).await?;
+        Ok(entries)
+    };
+    let (hosts, mut entries, previous, open, known, reaches_back) = futures::try_join!(
         scope.hosts(HostQuery { ids: among.hosts.clone(), groups: among.groups.clone(), ..HostQuery::default() }),
         all(When::During(window)),
         all(When::During(before)),
         all(When::OpenAt(before.from)),
         likely_recoveries(scope, &filter, before.from, usize::MAX),
-        known_since(scope),
+        reaches_back_to(scope, before.from),
     )?;
     entries.extend(previous.into_iter().chain(open));
 
-    let times = recovery_times(scope, entries.iter().filter_map(|entry| entry.recovery).collect(), known).await?;
-    let has_undated = entries.iter().filter_map(|entry| entry.recovery).any(|id| !times.contains_key(&id));
+    let recovered = || entries.iter().filter_map(|entry| Some((entry.recovery?, entry.episode.started)));
+    let oldest_here = recovered().map(|(_, started)| started + 1).min().unwrap_or(window.to);
+    let known_since =
+        async { if reaches_back { Ok(Some(before.from)) } else { known_since(scope, oldest_here).await } };
+    let (times, known_since) =
+        futures::try_join!(recovery_times(scope, recovered().map(|(id, _)| id).collect(), known), known_since)?;
+    let has_undated = recovered().any(|(id, _)| !times.contains_key(&id));
     let monitored: HashSet<_> = hosts.iter().filter(|host| host.monitored).map(Host::id).collect();
     let (mut suppressed_count, mut disabled_count) = (0, 0);
     entries.retain_mut(|entry| {
