@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use rmcp::ServiceExt;
 use secrecy::ExposeSecret;
 use tokio::net::{TcpListener, TcpSocket};
 
@@ -15,7 +14,7 @@ use super::{Outcome, Wired};
 use crate::{
     adapters::{
         http,
-        mcp::{Client, Handler},
+        mcp::{Client, Handler, serve_stdio},
         zabbix::client_builder,
     },
     config::{self, Source},
@@ -54,7 +53,7 @@ pub async fn http(mut wired: Wired) -> Outcome {
 pub async fn stdio(wired: Wired) -> Outcome {
     greet_zabbix(&wired);
     let handler = Handler::for_client(wired.registry, Client { name: "stdio".to_owned(), ceiling: wired.ceiling });
-    handler.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    serve_stdio(handler).await?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -29,6 +29,9 @@ async fn two_calls_explain_the_outage() {
     let outage = &problems["problems"][0];
     assert_eq!((&outage["name"], &outage["duration_seconds"]), (&json!("PostgreSQL is down"), &json!(22 * 60)));
 
+    let in_readme = format!("investigate_event event_id={}", outage["event_id"].as_str().unwrap());
+    assert!(include_str!("../../README.md").contains(&in_readme), "{in_readme}");
+
     let story = server.answer("investigate_event", json!({"event_id": outage["event_id"]})).await;
     let timeline = story["timeline"].to_string();
     let places = ["r482", "permission denied", "\"ramp\"", "No space left", "archive folder"]

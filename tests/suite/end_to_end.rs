@@ -54,15 +54,21 @@ async fn stdio_speaks_mcp() {
     let folder = tempfile::tempdir().unwrap();
     let mut child = binary(&folder, &["--demo", "stdio"]).spawn().unwrap();
     let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
-    let mut ask = async |line: String| {
+    let mut exchange = async |line: String| {
         input.write_all(format!("{line}\n").as_bytes()).await.unwrap();
-        serde_json::from_str::<Value>(&output.next_line().await.unwrap().unwrap()).unwrap()["result"].take()
+        serde_json::from_str::<Value>(&output.next_line().await.unwrap().unwrap()).unwrap()
+    };
+    let mut ask = async |line: String| {
+        let mut reply = exchange(line).await;
+        reply.get("error").cloned().unwrap_or_else(|| reply["result"].take())
     };
     let client =
         json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     assert!(ask(request("initialize", client)).await["instructions"].as_str().unwrap().len() < 1500);
     let found = ask(request("tools/call", json!({"name": "find_hosts", "arguments": {"query": "주문"}}))).await;
     assert_eq!(found["content"][0]["text"], found["structuredContent"].to_string());
+    let deep = request("tools/call", json!("?")).replace("\"?\"", &("[".repeat(500) + &"]".repeat(500)));
+    assert!(ask(deep).await["message"].as_str().unwrap().contains("32"));
     assert_eq!(list(&ask(request("prompts/list", json!({}))).await["prompts"]).len(), 3);
     let prompt =
         ask(request("prompts/get", json!({"name": "investigate_incident", "arguments": {"host": "{time}"}}))).await;

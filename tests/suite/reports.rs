@@ -121,3 +121,12 @@ async fn what_a_report_leaves_out_never_reads_as_good_health() {
         .await;
     assert_eq!(grave["hosts"][0]["availability_percent"], json!(null));
 }
+
+#[tokio::test]
+async fn a_team_whose_hosts_were_quiet_is_not_told_that_the_time_is_unknown() {
+    let mut estate = estate();
+    estate.hosts.push(host(4, "quiet", &[GroupId(3)]));
+    let server = Server { ceiling: Ceiling::Groups([GroupId(3)].into()), ..Server::new(estate) };
+    let report = server.answer("get_incident_report", json!({"time_from": "now-7d"})).await;
+    assert_eq!((&report["partial"], &report["hosts"][0]["problem_free_percent"]), (&json!(false), &json!(100.0)));
+}

@@ -8,7 +8,9 @@ mod output;
 mod prompts;
 mod registry;
 mod schema;
+mod stdio;
 
 pub use arguments::{LARGEST_BODY, is_too_deep, too_deep};
 pub use handler::Handler;
 pub use registry::{Client, Connect, Output, Registry};
+pub use stdio::serve_stdio;

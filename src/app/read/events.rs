@@ -37,7 +37,7 @@ pub async fn recovery_times(
     let missing = ids.iter().copied().filter(|id| !times.contains_key(id)).unique().collect();
     times.extend(scope.recovery_times(missing).await?);
     if !ids.iter().all(|id| times.contains_key(id)) {
-        scope.note("Some problems have recovered, but Zabbix no longer shows when.");
+        scope.note("Some problems have recovered, but Zabbix does not show when.");
     }
     Ok(times)
 }
@@ -73,14 +73,8 @@ pub async fn open_during(
     Ok((events, more))
 }
 
-/// Whether a recovery from the week before `time` is still there, which proves that Zabbix's events reach back to it.
-pub async fn reaches_back_to(scope: &Scope<'_>, time: Time) -> Result<bool> {
-    let week_before = EventFilter { when: When::During(Span::new(time - 7 * DAY, time)), ..EventFilter::default() };
-    Ok(!scope.recoveries(week_before, 1).await?.is_empty())
-}
-
 /// The start of the oldest problem before `end` that has recovered. Housekeeping spares open ones, so they prove
-/// nothing unless there are no others. Zabbix sorts every event before `end`, so `reaches_back_to` comes first.
+/// nothing unless there are no others. Zabbix sorts every event before `end`, so `keeps_events_from` comes first.
 pub async fn known_since(scope: &Scope<'_>, end: Time) -> Result<Option<Time>> {
     let filter = EventFilter { when: When::During(Span::new(Time(0), end)), ..EventFilter::default() };
     let oldest = EventQuery { filter: filter.clone(), order: EventOrder::Time, limit: 20, detail: EventDetail::Facts };
@@ -93,7 +87,7 @@ pub async fn known_since(scope: &Scope<'_>, end: Time) -> Result<Option<Time>> {
 
 /// Notes it if Zabbix may have dropped events of `span`. It keeps them for a day at the least.
 pub async fn note_expiry(scope: &Scope<'_>, span: Span) -> Result<()> {
-    if span.from < scope.now - DAY - 2 * HOUR && !reaches_back_to(scope, span.from).await? {
+    if span.from < scope.now - DAY - 2 * HOUR && !scope.keeps_events_from(span.from).await? {
         note_unknown_past(scope, known_since(scope, span.to).await?, span);
     }
     Ok(())

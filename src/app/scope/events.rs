@@ -11,7 +11,7 @@ use crate::{
         error::Result,
         event::{Event, Recovery},
         ids::{EventId, TriggerId},
-        time::{DAY, Time},
+        time::{DAY, Span, Time},
         trigger::Trigger,
     },
     ports::{
@@ -66,6 +66,13 @@ impl Scope<'_> {
         let reads = ids.chunks(PAGE).map(|ids| self.zabbix.recoveries(filter(ids), ids.len())).collect_vec();
         let recoveries = stream::iter(reads).buffered(2).try_concat().await?;
         Ok(recoveries.into_iter().map(|recovery| (recovery.id, recovery.time)).collect())
+    }
+
+    /// Whether any recovery from the week before `time` is still there. Retention is the same for all hosts, so this
+    /// looks beyond the ceiling, and tells only yes or no.
+    pub(in crate::app) async fn keeps_events_from(&self, time: Time) -> Result<bool> {
+        let week_before = EventFilter { when: When::During(Span::new(time - 7 * DAY, time)), ..EventFilter::default() };
+        Ok(!self.zabbix.recoveries(week_before, 1).await?.is_empty())
     }
 
     /// Whether an event that `events` did not return exists outside the ceiling.

@@ -16,7 +16,7 @@ use super::{
     text,
 };
 use crate::domain::{
-    boundary::{Ceiling, Clearance, Outsiders, WITHHELD, withhold_references},
+    boundary::{Ceiling, Clearance, Outsiders, WITHHELD, mask_text, withhold_references},
     ids::{GraphId, GroupId, HostId, ItemId, TriggerId},
 };
 
@@ -195,9 +195,11 @@ impl<'a> Gate<'a> {
         let compared = |row: &Row| plan.criteria.fields().map(|field| row.get(field).cloned()).collect::<Vec<_>>();
         let (as_matched, clearance) = (compared(&row), self.clearance(&row, object.role));
         self.clean(&mut row, &plan.shape, plan.expands());
-        // Zabbix matched the text as configured, which an expansion changes in any case.
+        // Zabbix matched the text as configured, so a harmless expansion alone does not put the match in doubt.
+        let only_expanded = plan.expands() && clearance.is_some_and(|it| !it.outsiders.any());
+        let is_masked = |value: &Value| value.as_str().is_some_and(|text| mask_text(text) != text);
         let altered =
-            compared(&row) != as_matched && !(plan.expands() && clearance.is_some_and(|it| !it.outsiders.any()));
+            if only_expanded { as_matched.iter().flatten().any(is_masked) } else { compared(&row) != as_matched };
         let search_holds = !(altered || plan.searches_here) || plan.criteria.search_holds(&row);
         if !search_holds || ((altered || plan.filters_here) && !plan.criteria.filter_holds(&row)) {
             return None;

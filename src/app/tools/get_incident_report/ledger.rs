@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::{
     app::{
         Scope,
-        read::events::{known_since, likely_recoveries, reaches_back_to, recovery_times},
+        read::events::{known_since, likely_recoveries, recovery_times},
         scope::Among,
     },
     domain::{
@@ -75,20 +75,23 @@ pub async fn read(
         scope.all_events(EventFilter { when, ..filter.clone() }, |event| entries.push(Entry::of(event))).await?;
         Ok(entries)
     };
-    let (hosts, mut entries, previous, open, known, reaches_back) = futures::try_join!(
+    let (hosts, mut entries, previous, open, known, keeps_before, keeps_window) = futures::try_join!(
         scope.hosts(HostQuery { ids: among.hosts.clone(), groups: among.groups.clone(), ..HostQuery::default() }),
         all(When::During(window)),
         all(When::During(before)),
         all(When::OpenAt(before.from)),
         likely_recoveries(scope, &filter, before.from, usize::MAX),
-        reaches_back_to(scope, before.from),
+        scope.keeps_events_from(before.from),
+        scope.keeps_events_from(window.from),
     )?;
     entries.extend(previous.into_iter().chain(open));
 
     let recovered = || entries.iter().filter_map(|entry| Some((entry.recovery?, entry.episode.started)));
     let oldest_here = recovered().map(|(_, started)| started + 1).min().unwrap_or(window.to);
-    let known_since =
-        async { if reaches_back { Ok(Some(before.from)) } else { known_since(scope, oldest_here).await } };
+    let known_since = async {
+        let since = if keeps_before { Some(before.from) } else { known_since(scope, oldest_here).await? };
+        Ok(since.into_iter().chain(keeps_window.then_some(window.from)).min())
+    };
     let (times, known_since) =
         futures::try_join!(recovery_times(scope, recovered().map(|(id, _)| id).collect(), known), known_since)?;
     let has_undated = recovered().any(|(id, _)| !times.contains_key(&id));
