@@ -39,7 +39,8 @@ impl Direction {
         let rise = line.slope * (points[points.len() - 1].0 - points[0].0);
         let noise = spread(&line.residuals(&points));
         let level = |points: &[(f64, f64)]| median(points.iter().map(|point| point.1)).unwrap_or(0.0);
-        let end = points.len().div_ceil(10);
+        // Three points where there are enough, so that one spike cannot speak for an end.
+        let end = points.len().div_ceil(10).max((points.len() / 3).min(3));
         let ends_apart = (level(&points[points.len() - end..]) - level(&points[..end])) / rise > 0.5;
         // Too few points can never be sure by their order, so they must lie on a line.
         let in_line = points.windows(2).all(|pair| (pair[1].1 - pair[0].1) * rise > 0.0) && rise.abs() > 12.0 * noise;

@@ -176,7 +176,10 @@ impl Plan {
         }
         if self.preferred(value_type) == Source::History {
             // Housekeeping deletes history from the middle of an hour, so a late first sample is a hole too.
-            let starts_late = stored.samples.first().is_none_or(|first| first.time - hours.from >= spacing);
+            let starts_late = match &stored.samples[..] {
+                [first, second, ..] => first.time - hours.from >= spacing.min(second.time - first.time),
+                _ => true,
+            };
             let has_hole = starts_late || hours.slices(HOUR).any(|hour| within(&stored.samples, hour).is_empty());
             let may_use_trends = self.source == RequestedSource::Auto && self.aggregation != Aggregation::Raw;
             return Reads { trends: (has_hole && may_use_trends).then_some(hours), ..Reads::default() };

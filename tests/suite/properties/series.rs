@@ -216,3 +216,26 @@ async fn an_hourly_item_that_misses_every_other_hour_is_half_covered() {
     assert_eq!(coverage(week_of(HOUR, |_| Some(1.0)).await), 1.0);
     assert!((coverage(week_of(HOUR, |time| (time.0 / HOUR % 2 == 0).then_some(1.0)).await) - 0.5).abs() < 0.02);
 }
+
+#[tokio::test]
+async fn an_hour_that_housekeeping_cut_comes_from_trends_whatever_the_interval_claims() {
+    let from = NOW.floor_hour() - 5 * HOUR;
+    let values = Values {
+        history_from: from + 40 * MINUTE,
+        ..Values::of_samples(samples(Span::new(from, NOW), MINUTE, |_| Some(1.0)))
+    };
+    let server = Server::new(web([(item(1, ValueType::NumericFloat, HOUR), values)]));
+    let asked = json!({"host": "web", "item_ids": [1], "time_from": from.0, "time_to": (from + 3 * HOUR).0});
+    assert_eq!(server.answer("get_metric_summary", asked).await["series"][0]["data_quality"]["sample_count"], 180);
+}
+
+#[tokio::test]
+async fn a_spike_at_the_very_start_does_not_hide_a_ramp() {
+    let window = Span::new(NOW - 33 * MINUTE, NOW);
+    let measured =
+        samples(window, MINUTE, |time| Some(if time == window.from { 1e6 } else { (time - window.from) as f64 }));
+    let server = Server::new(web([(item(1, ValueType::NumericFloat, MINUTE), Values::of_samples(measured))]));
+    let found =
+        server.answer("get_metric_summary", json!({"host": "web", "item_ids": [1], "time_from": window.from.0})).await;
+    assert_eq!(found["series"][0]["summary"]["trend"], "increasing");
+}
