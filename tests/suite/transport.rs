@@ -198,3 +198,26 @@ async fn heavy_reads_leave_a_slot_and_an_abandoned_call_frees_its_own() {
     assert_eq!(quick.samples(history(15_000)).await, Ok(vec![]));
     assert_eq!(batches(&server).await.len(), 3);
 }
+
+#[tokio::test]
+async fn on_7_0_the_token_moves_to_the_body_only_if_the_header_is_lost() {
+    for (passes_header, in_body) in [(true, vec![false, false]), (false, vec![false, true, true])] {
+        let server = serve(move |request| empty_zabbix("7.0.9", request, passes_header)).await;
+        let zabbix = http_zabbix(&server.uri(), TOKEN, &[]);
+        for _ in 0..2 {
+            assert_eq!(zabbix.session().groups().await, Ok(vec![]));
+        }
+        assert_eq!(
+            batches(&server).await.iter().map(|batch| batch[0].get("auth").is_some()).collect::<Vec<_>>(),
+            in_body
+        );
+    }
+}
+
+#[tokio::test]
+async fn no_batch_has_so_many_calls_that_nginx_fails_on_their_warnings() {
+    let server = serve(|request| empty_zabbix("6.0.14", request, true)).await;
+    let session = http_zabbix(&server.uri(), TOKEN, &[]).session();
+    assert!(join_all((0..104).map(|_| session.samples(history(1)))).await.iter().all(Result::is_ok));
+    assert!(batches(&server).await.iter().all(|batch| batch.len() <= 16));
+}

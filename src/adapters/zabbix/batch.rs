@@ -25,6 +25,8 @@ const HEAVY: usize = 10_000;
 /// The calls of a batch share one PHP process's memory.
 const HEAVIEST: usize = 50_000;
 const LANES: usize = 4;
+/// Zabbix can log a PHP warning for each call, and nginx answers 502 once some twenty fill its buffer for headers.
+const MOST_CALLS: usize = 16;
 
 struct Read {
     call: Call,
@@ -109,7 +111,7 @@ fn lanes(reads: Vec<Read>) -> Vec<Vec<Read>> {
 }
 
 async fn send(rpc: &Rpc, lane: Vec<Read>, version: Version) {
-    let mut unsent = vec![lane];
+    let mut unsent = lane.into_iter().chunks(MOST_CALLS).into_iter().map(Vec::from_iter).collect_vec();
     while let Some(mut reads) = unsent.pop() {
         reads.retain(|read| !read.reply.is_canceled());
         let (calls, is_heavy) = (reads.iter().map(|read| &read.call).collect_vec(), weight(&reads) >= HEAVY);

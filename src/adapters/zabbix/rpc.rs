@@ -1,7 +1,10 @@
 //! JSON-RPC batches, and the authentication that each version of Zabbix takes.
 
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -16,7 +19,8 @@ use crate::{
     ports::{ZabbixError, ZabbixResult},
 };
 
-/// From here on the token goes in the header alone. Before, the body is safer: some web servers drop the header.
+/// From here on the token can go in the header, and Zabbix logs a warning for each call that has it in the body.
+const TAKES_HEADER: Version = Version(6, 4);
 const HEADER_ONLY: Version = Version(7, 2);
 const VERSION_LIFETIME: Duration = Duration::from_secs(300);
 
@@ -29,6 +33,8 @@ pub struct Rpc {
     transport: Transport,
     token: SecretString,
     version: Mutex<Option<(Version, Instant)>>,
+    /// Whether the header is known not to reach Zabbix, as behind some Apache set-ups.
+    header_is_lost: AtomicBool,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +54,8 @@ struct Fault {
 
 impl Rpc {
     pub fn new(transport: Transport, token: SecretString) -> Self {
-        Self { transport, token, version: Mutex::new(None) }
+        let header_is_lost = transport.has_basic_auth().into();
+        Self { transport, token, version: Mutex::new(None), header_is_lost }
     }
 
     /// The last one known. An old one is checked in the background, so an upgrade needs no restart.
@@ -85,6 +92,7 @@ impl Rpc {
         version: Version,
         is_heavy: bool,
     ) -> ZabbixResult<Vec<ZabbixResult<Bytes>>> {
+        let in_header = self.uses_header(version);
         let results = self.send_as(calls, version, is_heavy).await?;
         let failures = || results.iter().filter_map(|result| result.as_ref().err());
         if failures().all(|failure| matches!(failure, ZabbixError::Denied(_))) {
@@ -93,14 +101,22 @@ impl Rpc {
         // A refusal is also what an upgrade looks like.
         let present = self.ask_version(None).await?;
         if present != version {
-            return self.send_as(calls, present, is_heavy).await;
+            return Box::pin(self.send(calls, present, is_heavy)).await;
         }
         // `apiinfo.version` refuses credentials, so if it answers, none arrived.
         let unauthorized = failures().any(|failure| matches!(failure, ZabbixError::Unauthorized(_)));
-        if unauthorized && version >= HEADER_ONLY && self.ask_version(Some(self.token.expose_secret())).await.is_ok() {
+        if !(unauthorized && in_header && self.ask_version(Some(self.token.expose_secret())).await.is_ok()) {
+            return Ok(results);
+        }
+        if version >= HEADER_ONLY {
             return Err(ZabbixError::HeaderDropped);
         }
-        Ok(results)
+        self.header_is_lost.store(true, Relaxed);
+        self.send_as(calls, version, is_heavy).await
+    }
+
+    fn uses_header(&self, version: Version) -> bool {
+        version >= HEADER_ONLY || (version >= TAKES_HEADER && !self.header_is_lost.load(Relaxed))
     }
 
     async fn send_as(
@@ -109,18 +125,17 @@ impl Rpc {
         version: Version,
         is_heavy: bool,
     ) -> ZabbixResult<Vec<ZabbixResult<Bytes>>> {
-        let token = self.token.expose_secret();
+        let (token, in_header) = (self.token.expose_secret(), self.uses_header(version));
         let request = |(id, call): (usize, &&Call)| {
             let mut request = json!({"jsonrpc": "2.0", "id": id, "method": call.method});
             request["params"] = (call.params)(version);
-            if version < HEADER_ONLY {
+            if !in_header {
                 request["auth"] = token.into();
             }
             request
         };
         let batch: Value = calls.iter().enumerate().map(request).collect();
-        let body =
-            self.transport.post(batch.to_string().into(), (version >= HEADER_ONLY).then_some(token), is_heavy).await?;
+        let body = self.transport.post(batch.to_string().into(), in_header.then_some(token), is_heavy).await?;
         // A fault of the request as a whole comes as a single reply.
         if body.trim_ascii_start().starts_with(b"{") {
             self.result(&body, Some(&parse(&body)?), "the request")?;

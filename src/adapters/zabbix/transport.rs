@@ -39,6 +39,11 @@ impl Transport {
         Ok(Self { client: builder.build()?, url, timeout, gate, metrics })
     }
 
+    /// A user in the URL, for a proxy in front of Zabbix, takes up the `Authorization` header.
+    pub fn has_basic_auth(&self) -> bool {
+        !self.url.username().is_empty()
+    }
+
     pub async fn post(&self, body: Bytes, bearer: Option<&str>, is_heavy: bool) -> ZabbixResult<Bytes> {
         let attempt = || async {
             let _pass = self.gate.enter(is_heavy, 2 * self.timeout).await?;
