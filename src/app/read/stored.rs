@@ -62,7 +62,9 @@ pub async fn in_groups<'a, T, Work: Future<Output = Result<Vec<T>>>>(
     work: impl Fn(&'a [Item]) -> Work,
 ) -> Result<Vec<T>> {
     let total: usize = items.iter().map(&rows_of).sum();
-    let wanted = total.div_ceil(PAGE_ROWS).next_multiple_of(GROUPS_AT_ONCE).min(total / FEWEST_ROWS).max(1);
+    // A job of many rounds keeps every slot full for long, so its runs are smaller.
+    let page = if total > 2 * GROUPS_AT_ONCE * PAGE_ROWS { PAGE_ROWS * 2 / 3 } else { PAGE_ROWS };
+    let wanted = total.div_ceil(page).next_multiple_of(GROUPS_AT_ONCE).min(total / FEWEST_ROWS).max(1);
     let runs = runs_of(items, total.div_ceil(wanted), rows_of).into_iter().map(work).collect_vec();
     let (is_long, mut results) = (runs.len() > GROUPS_AT_ONCE, Vec::with_capacity(items.len()));
     let mut runs = stream::iter(runs).buffered(GROUPS_AT_ONCE);
