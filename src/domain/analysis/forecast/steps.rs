@@ -9,7 +9,7 @@ use crate::domain::stats::{largest, median, quantile, spread};
 const SIDE: usize = 3;
 /// A jump that is undone within this many days was scratch space, such as a backup's.
 const PASSING_DAYS: f64 = 3.0;
-/// Two falls alone make a cycle only if it is no longer than a month.
+/// Two falls alone make a cycle only if it lasts a month at most.
 const LONGEST_UNPROVEN_PERIOD: f64 = 32.0;
 
 #[derive(Debug, Clone, Copy)]
