@@ -1,5 +1,6 @@
 //! Small operations on text.
 
+use itertools::Itertools;
 use regex::Regex;
 
 /// Compiles a pattern that is written in the source.
@@ -12,6 +13,15 @@ pub fn clip(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
         None => text.to_owned(),
+    }
+}
+
+/// At most `most` names in quotes, and how many were left out.
+pub fn quote_some(names: &[&str], most: usize) -> String {
+    let shown = names.iter().take(most).map(|name| format!("{name:?}")).join(", ");
+    match names.len().saturating_sub(most) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
     }
 }
 
@@ -52,6 +62,12 @@ mod tests {
         assert!(fits_wildcard("vfs.fs.size[/data,pused]", "vfs.fs.size[*,pused]"));
         assert!(!fits_wildcard("system.cpu.util[,idle]", "system.cpu.util"));
         assert!(!fits_wildcard("aba", "ab*ba"));
+    }
+
+    #[test]
+    fn a_cut_list_of_names_says_how_many_are_missing() {
+        assert_eq!(quote_some(&["a", "b"], 2), r#""a", "b""#);
+        assert_eq!(quote_some(&["a", "b", "c"], 1), r#""a" and 2 more"#);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use crate::{
         error::{Code, Result},
         host::Group,
         names::suggest,
+        text::quote_some,
     },
     ports::{HostDetail, HostQuery, unless_denied},
 };
@@ -56,8 +57,8 @@ impl Scope<'_> {
             .join(" or ");
         let is_subgroup =
             |other: &&Group| chosen.iter().any(|group| other.name.starts_with(&format!("{}/", group.name)));
-        let subgroups =
-            others.into_iter().filter(is_subgroup).take(10).map(|group| format!("{:?}", group.name)).join(", ");
+        let subgroups = others.into_iter().filter(is_subgroup).map(|group| group.name.as_str()).collect_vec();
+        let subgroups = quote_some(&subgroups, 10);
         let caveats = [
             (!unseen.is_empty()).then(|| format!("The Zabbix token sees no host group with the id {unseen}.")),
             (!subgroups.is_empty())

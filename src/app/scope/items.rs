@@ -134,6 +134,10 @@ fn ambiguous(items: &[&Item]) -> Error {
     let matches =
         items.iter().take(20).map(|item| serde_json::json!({"item_id": item.id, "key": item.key, "name": item.name}));
     Code::ItemNameAmbiguous
-        .error("Several items have this name. Send the key or id of one.")
+        .error(format!(
+            "{} items have this name, and matches lists {}. Send the key or id of one.",
+            items.len(),
+            matches.len()
+        ))
         .with("matches", matches.collect_vec())
 }

@@ -2,7 +2,7 @@ use std::{cmp::Reverse, collections::HashMap};
 
 use super::prelude::*;
 use crate::{
-    domain::{item::Item, number::Num},
+    domain::{item::Item, number::Num, text::quote_some},
     ports::{HostDetail, ItemParts, ItemQuery},
 };
 
@@ -68,11 +68,9 @@ impl Tool for ListRelevantMetrics {
         numeric.sort_by_cached_key(|(score, item)| (Reverse(*score), !item.enabled, item.name.clone(), item.id));
         let (shown, page) = pages.cut(numeric);
         if !others.is_empty() {
-            let keys = others.iter().take(5).map(|(_, item)| format!("{:?}", item.key)).join(", ");
-            scope.note(format!(
-                "{} text or log items match too, such as {keys}. Read them with get_item_values.",
-                others.len()
-            ));
+            let keys = quote_some(&others.iter().map(|(_, item)| item.key.as_str()).collect_vec(), 5);
+            scope
+                .note(format!("{} text or log items match too: {keys}. Read them with get_item_values.", others.len()));
         } else if page.total_count == 0 {
             scope.note("No item matches. Try shorter keywords, or none to list every numeric item.");
         }

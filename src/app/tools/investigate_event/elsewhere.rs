@@ -37,6 +37,10 @@ pub async fn around(scope: &Scope<'_>, host: HostId, time: Time) -> Result<(Vec<
         let own = EventFilter { hosts: Some(vec![host]), ..around.clone() };
         let (all, own) = futures::try_join!(scope.count_events(around), scope.count_events(own))?;
         count = all.saturating_sub(own);
+        scope.note(format!(
+            "The problems on other hosts are the gravest among the first {limit} of {all} events around that time. \
+             get_problems lists all."
+        ));
     }
     let gravest = events.into_iter().sorted_by_key(|event| std::cmp::Reverse(event.severity)).take(MOST_ELSEWHERE);
     let view = |event: Event| Elsewhere {
