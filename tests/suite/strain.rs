@@ -179,15 +179,17 @@ async fn a_crowd_that_cannot_all_be_served_still_gets_answers() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_client_takes_half_the_slots_while_another_is_at_work() {
-    let site = Site::new(SECOND, 1, "8").await;
-    let crowd = join_all((0..40).map(|_| site.call("crowd", 1)).collect_vec());
-    let other = async {
-        sleep(SECOND / 2).await;
-        site.call("other", 1).await.unwrap();
-        site.php.started.load(SeqCst)
-    };
-    assert_eq!(tokio::join!(crowd, other).1, 7 + 1 + 4);
+async fn a_client_takes_half_the_slots_while_another_is_at_work_and_a_quarter_if_it_is_slow() {
+    for (latency, share) in [(SECOND / 10, 4), (SECOND, 2)] {
+        let site = Site::new(latency, 1, "8").await;
+        let crowd = join_all((0..40).map(|_| site.call("crowd", 1)).collect_vec());
+        let other = async {
+            sleep(latency / 2).await;
+            site.call("other", 1).await.unwrap();
+            site.php.started.load(SeqCst)
+        };
+        assert_eq!(tokio::join!(crowd, other).1, 7 + 1 + share);
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -8,6 +8,7 @@ use std::{
 
 use futures::channel::oneshot;
 use prometheus_client::metrics::gauge::Gauge;
+use tokio::time::Instant;
 
 use super::{
     budget::{Account, OURSELVES},
@@ -16,8 +17,10 @@ use super::{
 
 /// Each client has a queue of its own.
 const QUEUE_FOR_EACH_SLOT: usize = 64;
-/// A client that had one of this many last turns is likely to come again.
-const RECENT_TURNS: u64 = 256;
+/// A client that had a turn this recently is likely to come again.
+const RECENT: Duration = Duration::from_secs(10);
+/// A request that takes this long keeps one of Zabbix's processors busy.
+const SLOW: Duration = Duration::from_millis(250);
 
 pub struct Gate {
     slots: usize,
@@ -32,15 +35,24 @@ struct State {
     tickets: u64,
     waiting: BTreeMap<u64, Request>,
     running: BTreeMap<u64, Request>,
-    /// The number of the turn that each recent client last had.
-    last_turns: BTreeMap<Arc<str>, u64>,
     turns: u64,
+    /// Of the clients who are at work.
+    last_turns: BTreeMap<Arc<str>, Turn>,
+    /// When a slow request of each last ended, if that was recently.
+    last_slow: BTreeMap<Arc<str>, Instant>,
+}
+
+struct Turn {
+    number: u64,
+    time: Instant,
 }
 
 struct Request {
     client: Arc<str>,
     call: u64,
     is_heavy: bool,
+    /// When it began to wait, and then to run.
+    since: Instant,
     wake: Option<oneshot::Sender<()>>,
 }
 
@@ -54,7 +66,11 @@ impl Drop for Pass {
     fn drop(&mut self) {
         let mut state = self.gate.state();
         state.waiting.remove(&self.ticket);
-        state.running.remove(&self.ticket);
+        if let Some(request) = state.running.remove(&self.ticket)
+            && request.since.elapsed() >= SLOW
+        {
+            state.last_slow.insert(request.client, Instant::now());
+        }
         self.gate.admit(&mut state);
     }
 }
@@ -94,6 +110,7 @@ impl Gate {
             client: Arc::clone(&account.client),
             call: account.call,
             is_heavy,
+            since: Instant::now(),
             wake: Some(wake),
         })?;
         match tokio::time::timeout(patience, woken).await {
@@ -116,6 +133,9 @@ impl Gate {
     }
 
     fn admit(&self, state: &mut State) {
+        let now = Instant::now();
+        state.last_turns.retain(|_, turn| now - turn.time < RECENT);
+        state.last_slow.retain(|_, time| now - *time < RECENT);
         while let Some(ticket) = self.next(state)
             && let Some(mut request) = state.waiting.remove(&ticket)
         {
@@ -123,16 +143,13 @@ impl Gate {
                 wake.send(()).ok();
             }
             state.turns += 1;
-            let client = Arc::clone(&request.client);
-            state.last_turns.insert(client, state.turns);
+            let turn = Turn {
+                number: state.turns,
+                time: now,
+            };
+            state.last_turns.insert(Arc::clone(&request.client), turn);
+            request.since = now;
             state.running.insert(ticket, request);
-        }
-        let turns = state.turns;
-        state
-            .last_turns
-            .retain(|_, turn| turns - *turn < RECENT_TURNS);
-        if state.running.is_empty() {
-            state.last_turns.clear();
         }
         self.waiting.set(state.waiting.len() as i64);
     }
@@ -144,12 +161,13 @@ impl Gate {
             return None;
         }
         let heavy = state.running.values().filter(|it| it.is_heavy).count();
-        let most_of_one = self.most_of_one(state);
         let mut candidates = Vec::new();
         for (ticket, request) in &state.waiting {
             let running = count_of(&request.client, &state.running);
-            if running < most_of_one && (!request.is_heavy || heavy < self.heavy_slots) {
+            let has_share_left = running < self.share_of(&request.client, state);
+            if has_share_left && (!request.is_heavy || heavy < self.heavy_slots) {
                 let last_turn = state.last_turns.get(&request.client);
+                let last_turn = last_turn.map(|turn| turn.number);
                 candidates.push((running, last_turn, request.call, *ticket));
             }
         }
@@ -158,14 +176,48 @@ impl Gate {
 
     /// One client's requests must not shut the others out if they hang, nor take all of Zabbix's
     /// processors from others who are at work.
-    fn most_of_one(&self, state: &State) -> usize {
-        let mut recent = state.last_turns.keys().filter(|it| ***it != *OURSELVES);
+    fn share_of(&self, client: &str, state: &State) -> usize {
+        let mut at_work = state.last_turns.keys();
+        let is_alone = at_work.all(|it| **it == *client || **it == *OURSELVES);
         if self.slots <= 2 {
             self.slots
-        } else if recent.nth(1).is_some() {
-            self.slots.div_ceil(2)
-        } else {
+        } else if is_alone {
             self.slots - 1
+        } else if state.last_slow.contains_key(client) {
+            self.slots.div_ceil(4).max(2)
+        } else {
+            self.slots.div_ceil(2)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use tokio::time::advance;
+
+    use super::{super::budget::Budget, *};
+
+    fn take_slots(gate: &Arc<Gate>, client: &str, most: usize) -> Vec<Pass> {
+        let account = Budget::new(Arc::default()).open(client);
+        let enter = |_| gate.enter(&account, false, RECENT).now_or_never()?.ok();
+        (0..most).map_while(enter).collect()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_clients_share_shrinks_while_it_is_slow_and_another_is_at_work() {
+        let gate = Gate::new(8, Gauge::default());
+        assert_eq!(take_slots(&gate, "reports", 8).len(), 7);
+
+        take_slots(&gate, "on-call", 1);
+        let slow = take_slots(&gate, "reports", 8);
+        assert_eq!(slow.len(), 4);
+        advance(SLOW).await;
+        drop(slow);
+        assert_eq!(take_slots(&gate, "reports", 8).len(), 2);
+        assert_eq!(take_slots(&gate, "on-call", 8).len(), 4);
+
+        advance(RECENT).await;
+        assert_eq!(take_slots(&gate, "reports", 8).len(), 7);
     }
 }
