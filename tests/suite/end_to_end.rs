@@ -10,7 +10,9 @@ use tokio::{
 use zabbix_investigation_mcp::adapters::zabbix::client_builder;
 
 use crate::support::{
-    column, list,
+    Server, column,
+    estate::web,
+    list,
     stand_in::{json_rpc, serve},
 };
 
@@ -163,6 +165,36 @@ async fn doctor_fails_where_a_value_or_a_trend_cannot_be_read() {
         let report = String::from_utf8(doctor.output().await.unwrap().stdout).unwrap();
         assert!(report.contains(finding), "{report}");
     }
+}
+
+#[tokio::test]
+async fn http_lists_the_tools_that_the_registry_has_whatever_the_id() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut demo = binary(&folder, &["--demo"]);
+    let mut demo = demo.env("MCP_PORT", "0").spawn().unwrap();
+    let Welcome { url, bearer } = welcome(&mut demo).await;
+    let id = r#""tools":[]"#;
+    let list_as = async |protocol: &str| {
+        let asked = json!({"jsonrpc": "2.0", "id": id, "method": "tools/list"});
+        let post = http_client()
+            .post(&url)
+            .bearer_auth(&bearer)
+            .header("Content-Type", "application/json")
+            .header("MCP-Protocol-Version", protocol)
+            .body(asked.to_string());
+        let reply = post.send().await.unwrap();
+        (reply.status().as_u16(), reply.text().await.unwrap())
+    };
+
+    let reply: Value = serde_json::from_str(&list_as("2025-11-25").await.1).unwrap();
+    let registry = Server::new(web([])).registry;
+    let tools: Vec<_> = registry.tools().collect();
+    assert_eq!(reply["id"], id);
+    assert_eq!(reply["result"]["tools"], json!(tools));
+
+    let (status, refusal) = list_as("1999-01-01").await;
+    assert_eq!(status, 400);
+    assert!(!refusal.contains("find_hosts"), "{refusal}");
 }
 
 #[tokio::test]

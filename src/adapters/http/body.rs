@@ -14,7 +14,10 @@ use serde_json::Value;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{replies::refusal, server::PATIENCE};
-use crate::app::call::{LARGEST_BODY, is_too_deep, too_deep};
+use crate::{
+    adapters::mcp::ToolsFollow,
+    app::call::{LARGEST_BODY, is_too_deep, too_deep},
+};
 
 /// A thousand ids fit. The cap on connections bounds how many of these there are.
 const SMALL_BODY: usize = 16 << 10;
@@ -81,9 +84,15 @@ pub async fn admit(State(turns): State<Arc<Semaphore>>, request: Request, next: 
         Ok(body) => body,
         Err(flaw) => return flaw.refusal(),
     };
-    // Past the parser's own limit a request would never reach the tool that names ours.
-    if serde_json::from_slice::<Value>(&body.bytes).is_err_and(|error| is_too_deep(&error)) {
-        return refusal(StatusCode::BAD_REQUEST, &too_deep().message);
+    match serde_json::from_slice::<Value>(&body.bytes) {
+        // Past the parser's own limit a request would never reach the tool that names ours.
+        Err(error) if is_too_deep(&error) => {
+            return refusal(StatusCode::BAD_REQUEST, &too_deep().message);
+        }
+        Ok(message) if message["method"] == "tools/list" => {
+            parts.extensions.insert(ToolsFollow);
+        }
+        _ => {}
     }
     // Plain clients ask for JSON alone, which is what they get unless they also ask for progress.
     parts.headers.insert(

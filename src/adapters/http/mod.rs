@@ -4,6 +4,7 @@ mod access;
 mod bearer;
 mod body;
 mod clients;
+mod listing;
 mod readiness;
 mod refusal_log;
 mod replies;

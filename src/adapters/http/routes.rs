@@ -18,7 +18,7 @@ use serde_json::json;
 use super::{
     access::{Access, refuse_foreign},
     bearer::require_bearer,
-    body,
+    body, listing,
     readiness::{self, Readiness},
     replies::reply,
     resource::WELL_KNOWN,
@@ -33,8 +33,10 @@ pub fn router(registry: Arc<Registry>, access: Access, mcp_path: &str) -> Router
     let readiness = Readiness::new(Arc::clone(&registry), !access.token_from_caller);
     let access = Arc::new(access);
     let bearer = from_fn_with_state(Arc::clone(&access), require_bearer);
+    let tools = listing::written(&registry);
     // The layer that is added last runs first.
     let mcp = mcp_routes(Arc::clone(&registry), mcp_path)
+        .route_layer(from_fn_with_state(tools, listing::put_in))
         .route_layer(from_fn_with_state(body::turns(), body::admit))
         .route_layer(bearer.clone())
         .route_layer(from_fn_with_state(access, refuse_foreign));

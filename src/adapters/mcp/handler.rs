@@ -20,6 +20,10 @@ pub struct Handler {
     caller: Option<Arc<Caller>>,
 }
 
+/// Marks a request for the list of tools, if its transport puts them into the reply.
+#[derive(Clone)]
+pub struct ToolsFollow;
+
 impl Handler {
     pub fn for_http(registry: Arc<Registry>) -> Self {
         Self {
@@ -54,11 +58,13 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            self.registry.tools().cloned().collect(),
-        ))
+        let tools = match of_request::<ToolsFollow>(&context) {
+            Some(ToolsFollow) => Vec::new(),
+            None => self.registry.tools().cloned().collect(),
+        };
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn list_prompts(
@@ -94,9 +100,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let parts = context.extensions.get::<Parts>();
-        let of_request = parts.and_then(|parts| parts.extensions.get::<Arc<Caller>>());
-        let Some(caller) = of_request.or(self.caller.as_ref()) else {
+        let Some(caller) = of_request(&context).or(self.caller.as_ref()) else {
             return Err(ErrorData::invalid_request("Not authenticated.", None));
         };
         let (report, reports) = watch::channel(Step::default());
@@ -124,6 +128,11 @@ impl ServerHandler for Handler {
             never = forward_progress(reports, &context) => match never {},
         }
     }
+}
+
+/// What the HTTP endpoint has attached to the request.
+fn of_request<T: Send + Sync + 'static>(context: &RequestContext<RoleServer>) -> Option<&T> {
+    context.extensions.get::<Parts>()?.extensions.get()
 }
 
 #[derive(Clone, Copy, Default)]

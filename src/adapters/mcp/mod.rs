@@ -7,7 +7,7 @@ mod prompts;
 mod registry;
 mod stdio;
 
-pub use handler::Handler;
+pub use handler::{Handler, ToolsFollow};
 pub use own_token::OWN_TOKEN_HEADER;
 pub use registry::{Output, Registry};
 pub use stdio::serve_stdio;

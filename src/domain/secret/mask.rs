@@ -19,7 +19,9 @@ pub(super) const VALUE: &str = r#"(?:
 
 /// For a pattern whose alternatives each have the credential as their only group.
 pub(super) fn captured(pattern: &Regex, text: &str) -> impl Iterator<Item = Range<usize>> {
-    pattern.captures_iter(text).filter_map(|found| {
+    // Hardly any text matches, and looking for groups allocates even then.
+    let matches = pattern.is_match(text).then(|| pattern.captures_iter(text));
+    matches.into_iter().flatten().filter_map(|found| {
         let group = found.iter().skip(1).flatten().next()?;
         Some(group.range())
     })
