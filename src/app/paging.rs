@@ -36,21 +36,17 @@ impl Page {
     }
 }
 
-/// A page of a tool whose clients do not expect every field: a whole list has only its length.
+/// A page of a tool whose clients do not expect every field.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ShortPage {
-    /// Absent if the whole list is here.
-    result_count: Option<usize>,
     total_count: usize,
     next_cursor: Option<String>,
 }
 
 impl From<Page> for ShortPage {
     fn from(page: Page) -> Self {
-        let is_whole = page.result_count == page.total_count;
         Self {
-            result_count: (!is_whole).then_some(page.result_count),
             total_count: page.total_count,
             next_cursor: page.next_cursor,
         }

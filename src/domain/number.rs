@@ -29,6 +29,14 @@ impl Num {
         }
     }
 
+    /// For a stored value that is shown only to give its size.
+    pub fn shortened(self) -> Self {
+        match self {
+            Self::Unsigned(_) => self,
+            Self::Float(value) => Self::Float(significant(value, COMPUTED_DIGITS)),
+        }
+    }
+
     pub fn as_f64(self) -> f64 {
         match self {
             Self::Unsigned(value) => value as f64,

@@ -26,6 +26,7 @@ pub enum ItemMatch {
     #[default]
     Any,
     Enabled,
+    EnabledNumeric,
     /// The key or the name is exactly one of these.
     Called(Vec<String>),
     /// The key or the name fits this, in any case, with `*` for any text.

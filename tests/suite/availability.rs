@@ -276,9 +276,10 @@ async fn history_that_was_not_read_is_no_silence_and_is_said_to_be_unread() {
     ];
     let cut = report(Server::with(estate, &two_days), json!({})).await;
     assert_eq!(cut["hosts"][0]["unknown_seconds"], 0);
+    assert_eq!([&whole["partial"], &cut["partial"]], [false, true]);
     let notes = cut["notes"].to_string();
     assert!(
-        notes.contains("host_id 1, not all history from 2026-10-25"),
+        notes.contains("For web, not all history from 2026-10-25"),
         "{notes}"
     );
     assert!(notes.contains("of the period before was read"), "{notes}");

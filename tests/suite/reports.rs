@@ -97,6 +97,24 @@ async fn a_low_disk_is_a_problem_of_both_its_hosts_and_an_outage_of_neither() {
 }
 
 #[tokio::test]
+async fn only_a_problem_that_recovered_proves_that_the_period_before_is_kept() {
+    for (recovered, count_before) in [(Some(NOW - 99 * DAY), json!(1)), (None, json!(null))] {
+        let mut estate = estate();
+        let trigger = &estate.triggers[0];
+        estate.events = vec![
+            problem(1, trigger, NOW - 100 * DAY, recovered),
+            problem(2, trigger, NOW - 12 * DAY, Some(NOW - 11 * DAY)),
+        ];
+        let asked = json!({"time_from": "now-10d"});
+        let report = Server::new(estate)
+            .answer("get_incident_report", asked)
+            .await;
+        assert_eq!(report["previous_period"]["incident_count"], count_before);
+        assert_eq!(report["partial"], false);
+    }
+}
+
+#[tokio::test]
 async fn the_time_before_the_oldest_event_is_unknown_not_quiet() {
     let server = Server::new(estate());
     let report = server

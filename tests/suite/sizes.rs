@@ -18,7 +18,7 @@ use crate::{
     demo::assert_fits_schema,
     support::{
         INSIDE, NOW, Server, column,
-        estate::{host, item, samples, trigger, web},
+        estate::{host, item, problem, samples, trigger, web},
         list,
         mock::scripted_with,
     },
@@ -105,10 +105,11 @@ async fn a_ceiling_of_500_groups_adds_one_sentence_to_a_raw_answer() {
 }
 
 #[tokio::test]
-async fn a_ranking_gives_a_name_once_only_if_every_row_has_it() {
+async fn a_ranking_gives_a_name_or_key_once_only_if_every_row_has_it() {
     let on_db = Item {
         host_id: HostId(2),
         name: "Item 1".into(),
+        key: "item1".into(),
         ..item(3, ValueType::NumericFloat, 60)
     };
     let on_web = [1, 2].map(|id| item(id, ValueType::NumericFloat, 60));
@@ -119,15 +120,19 @@ async fn a_ranking_gives_a_name_once_only_if_every_row_has_it() {
 
     let alike = rank("Item 1").await;
     assert_eq!(alike["item_name"], "Item 1");
+    assert_eq!(alike["item_key"], "item1");
     assert_eq!(column(&alike["ranking"], "item/name"), json!([null, null]));
+    assert_eq!(column(&alike["ranking"], "item/key"), json!([null, null]));
 
     let url = alike["item_url"].as_str().unwrap();
     assert!(url.ends_with("/history.php?itemids[]={item_id}"), "{url}");
 
     let mixed = rank("item*").await;
-    assert_eq!(mixed.get("item_name"), None);
-    let names = column(&mixed["ranking"], "item/name");
-    assert_eq!(list(&names).iter().filter_map(Value::as_str).count(), 3);
+    for field in ["name", "key"] {
+        assert_eq!(mixed.get(format!("item_{field}")), None);
+        let own = column(&mixed["ranking"], &format!("item/{field}"));
+        assert_eq!(list(&own).iter().filter_map(Value::as_str).count(), 3);
+    }
 }
 
 /// On two hosts, whose availability triggers have these names.
@@ -157,6 +162,44 @@ async fn a_report_names_its_triggers_once_only_if_every_host_has_the_same() {
     let names = column(&mixed["hosts"], field);
     assert!(list(&names).contains(&json!(["Down"])), "{names}");
     assert!(list(&names).contains(&json!(["No ping"])), "{names}");
+}
+
+/// A host whose two triggers have these names, and have each fired once and are still open.
+fn firing(names: [&str; 2]) -> Server {
+    let mut estate = web([]);
+    for (id, name) in (1..).zip(names) {
+        let trigger = trigger(id, name, &estate.hosts);
+        estate.events.push(problem(id, &trigger, NOW - HOUR, None));
+        estate.triggers.push(trigger);
+    }
+    Server::new(estate)
+}
+
+#[tokio::test]
+async fn a_report_names_its_noisiest_triggers_once_only_if_they_are_named_alike() {
+    let asked = json!({"time_from": "now-2h"});
+    let tool = "get_incident_report";
+    let alike = firing(["Hot", "Hot"]).answer(tool, asked.clone()).await;
+    assert_eq!(alike["noisiest_name"], "Hot");
+    let names = column(&alike["noisiest_triggers"], "name");
+    assert_eq!(names, json!([null, null]));
+
+    let mixed = firing(["Hot", "Cold"]).answer(tool, asked).await;
+    assert_eq!(mixed.get("noisiest_name"), None);
+    let names = column(&mixed["noisiest_triggers"], "name");
+    assert_eq!(names, json!(["Hot", "Cold"]));
+}
+
+#[tokio::test]
+async fn only_the_problems_of_a_window_say_whether_they_are_open() {
+    let server = firing(["Hot", "Cold"]);
+    for (asked, open) in [
+        (json!({}), json!([null, null])),
+        (json!({"time_from": "now-2h"}), json!([true, true])),
+    ] {
+        let found = server.answer("get_problems", asked).await;
+        assert_eq!(column(&found["problems"], "open"), open);
+    }
 }
 
 #[tokio::test]

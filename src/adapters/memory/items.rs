@@ -63,6 +63,7 @@ fn meets(item: &Item, matching: &ItemMatch) -> bool {
     match matching {
         ItemMatch::Any => true,
         ItemMatch::Enabled => item.enabled,
+        ItemMatch::EnabledNumeric => item.enabled && item.value_type.is_numeric(),
         ItemMatch::Called(names) => names.iter().any(|name| texts.contains(&name.as_str())),
         ItemMatch::Like(pattern) => {
             let pattern = pattern.to_lowercase();

@@ -39,7 +39,8 @@ pub struct ProblemView {
     started_at: Time,
     /// Absent while it is open.
     recovered_at: Option<Time>,
-    open: bool,
+    /// Absent from a list of what is open now.
+    open: Option<bool>,
     #[serialize_always]
     closed_by: Option<Closer>,
     /// Of this occurrence.
@@ -93,6 +94,7 @@ impl From<&Cluster<'_>> for Folded {
 
 /// What is read only for the problems that are shown.
 struct Details {
+    is_of_window: bool,
     /// Monitored triggers that they depend on, and that are in the problem state.
     firing: Vec<TriggerId>,
     /// Those of their causes that are allowed.
@@ -109,11 +111,12 @@ pub fn note_hidden(count: usize, notes: &mut Notes) {
     }
 }
 
+/// Of problems that are open now.
 pub async fn views(
     scope: &Scope<'_>,
     clusters: Vec<Cluster<'_>>,
 ) -> Result<Noted<Vec<ProblemView>>> {
-    updated_views(scope, clusters, None).await
+    updated_views(scope, clusters, None, false).await
 }
 
 /// With `known`, each has its last update.
@@ -121,6 +124,7 @@ pub async fn updated_views(
     scope: &Scope<'_>,
     clusters: Vec<Cluster<'_>>,
     known: Option<KnownUpdates>,
+    is_of_window: bool,
 ) -> Result<Noted<Vec<ProblemView>>> {
     let problems = clusters.iter().map(|cluster| cluster.lead).collect_vec();
     let mut notes = Notes::default();
@@ -157,6 +161,7 @@ pub async fn updated_views(
     notes.append(undated);
     let monitored = dependencies.iter().filter(|trigger| trigger.is_monitored());
     let details = Details {
+        is_of_window,
         firing: monitored.map(|trigger| trigger.id).collect(),
         causes,
         last_updates,
@@ -190,7 +195,7 @@ fn view(scope: &Scope<'_>, cluster: &Cluster, event: Event, details: &Details) -
         severity: event.severity,
         started_at: event.started,
         recovered_at: event.recovered,
-        open: event.is_open(),
+        open: details.is_of_window.then_some(event.is_open()),
         closed_by: event.closed_by,
         duration_seconds: event.duration(scope.now),
         acknowledged: event.acknowledged,

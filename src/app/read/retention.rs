@@ -17,24 +17,35 @@ const SURELY_KEPT: i64 = DAY + 2 * HOUR;
 /// Among this many of the oldest problems, one has probably recovered.
 const OLDEST_PROBLEMS: usize = 20;
 
-/// The start of the oldest problem before `end` that has recovered. Housekeeping spares open ones,
-/// so they prove nothing unless there are no others. Zabbix sorts every event before `end`, so
-/// `keeps_events_from` comes first.
-pub async fn known_since(scope: &Scope<'_>, end: Time) -> Result<Option<Time>> {
+/// The starts of the oldest problems before some time.
+#[derive(Clone, Copy)]
+pub struct Oldest {
+    pub recovered: Option<Time>,
+    any: Option<Time>,
+}
+
+impl Oldest {
+    /// Housekeeping spares open problems, so they prove nothing unless there are no others.
+    pub fn known_since(self) -> Option<Time> {
+        self.recovered.or(self.any)
+    }
+}
+
+/// Zabbix sorts every event before `end`, so `keeps_events_from` comes first.
+pub async fn oldest(scope: &Scope<'_>, end: Time) -> Result<Oldest> {
     let before = Span::new(Time(0), end);
-    let oldest = ProblemFilter::default().when(When::During(before));
+    let all = ProblemFilter::default().when(When::During(before));
     let first_recovery = RecoveryQuery::new(Origin::default(), Some(before), 1);
     let (problems, recoveries) = futures::try_join!(
-        scope.events(oldest.first(OLDEST_PROBLEMS, EventOrder::Time)),
+        scope.events(all.first(OLDEST_PROBLEMS, EventOrder::Time)),
         scope.recoveries(first_recovery),
     )?;
-    if let Some(recovered) = problems.iter().find(|problem| !problem.is_open()) {
-        return Ok(Some(recovered.started));
-    }
-    if let Some(recovery) = recoveries.first() {
-        return Ok(Some(recovery.time));
-    }
-    Ok(problems.first().map(|problem| problem.started))
+    let recovered = problems.iter().find(|problem| !problem.is_open());
+    let start = recovered.map(|problem| problem.started);
+    Ok(Oldest {
+        recovered: start.or(recoveries.first().map(|recovery| recovery.time)),
+        any: problems.first().map(|problem| problem.started),
+    })
 }
 
 /// Whether Zabbix may have dropped events of `span`.
@@ -43,7 +54,7 @@ pub async fn has_expired(scope: &Scope<'_>, span: Span) -> Result<Noted<bool>> {
     if span.from >= scope.now - SURELY_KEPT || scope.keeps_events_from(span.from).await? {
         return Ok(notes.on(false));
     }
-    let since = known_since(scope, span.to).await?;
+    let since = oldest(scope, span.to).await?.known_since();
     note_unknown_past(scope, since, span, &mut notes);
     Ok(notes.on(since.is_none_or(|since| since > span.from)))
 }

@@ -142,7 +142,7 @@ fn view(scope: &Scope<'_>, series: &Series, given: Option<f64>) -> ForecastView 
             .points
             .last()
             .map(|point| Num::computed(point.avg.as_f64())),
-        peak: series.total.map(|total| total.max.value),
+        peak: series.total.map(|total| total.max.value.shortened()),
         peak_text: series
             .total
             .and_then(|total| series.item.in_words(total.max.value)),

@@ -214,6 +214,7 @@ async fn read(
         },
     );
     let mut likely = ItemQuery {
+        matching: ItemMatch::EnabledNumeric,
         limit: Some(limit),
         with: LATEST,
         ..all.clone()

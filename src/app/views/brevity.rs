@@ -10,7 +10,13 @@ pub fn is_false(flag: &bool) -> bool {
     !flag
 }
 
-/// Whether there are several, and all are equal.
-pub fn repeats<T: PartialEq>(mut values: impl ExactSizeIterator<Item = T>) -> bool {
-    values.len() > 1 && values.all_equal()
+/// Takes a field out of the rows, if they all have the same.
+pub fn take_shared<Row, T: PartialEq>(
+    rows: &mut [Row],
+    field: impl Fn(&mut Row) -> &mut Option<T>,
+) -> Option<T> {
+    if rows.len() < 2 || !rows.iter_mut().map(&field).all_equal() {
+        return None;
+    }
+    rows.iter_mut().filter_map(|row| field(row).take()).last()
 }

@@ -54,22 +54,48 @@ impl From<&Item> for ItemView {
     }
 }
 
+/// Without its settings.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BriefItem {
+    item_id: ItemId,
+    host_id: HostId,
+    name: HostText,
+    key: CodeText,
+    unit: Option<String>,
+    /// Why it is not supported.
+    error: Option<String>,
+}
+
+impl From<ItemView> for BriefItem {
+    fn from(item: ItemView) -> Self {
+        Self {
+            item_id: item.item_id,
+            host_id: item.host_id,
+            name: item.name,
+            key: item.key,
+            unit: if_set(item.unit),
+            error: item.error,
+        }
+    }
+}
+
 pub fn error_of(item: &Item) -> Option<String> {
     Some(item.error.as_ref()?.clipped(ERROR_CHARACTERS))
 }
 
 /// An item in few characters.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ItemLink {
     item_id: ItemId,
     name: HostText,
     key: CodeText,
-    #[serde(skip_serializing_if = "Option::is_none")]
     unit: Option<String>,
     /// Why it is not supported, in answers about this item.
-    #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
-    url: String,
+    /// Absent where a timeline names the item again.
+    url: Option<String>,
 }
 
 impl ItemLink {
@@ -80,7 +106,7 @@ impl ItemLink {
             key: item.key.clone(),
             unit: if_set(item.unit.clone()),
             error: None,
-            url: scope.site.links.item(item.id, item.value_type.is_numeric()),
+            url: Some(scope.site.links.item(item.id, item.value_type.is_numeric())),
         }
     }
 
@@ -154,6 +180,10 @@ impl<C: From<Change>> ChangeView<C> {
             change: Box::new(change.into()),
             evidence_id: metric_evidence(item.id, window, aggregation),
         }
+    }
+
+    pub fn drop_link(&mut self) {
+        self.item.url = None;
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    item::{ItemView, metric_evidence},
+    item::{BriefItem, ItemView, metric_evidence},
     series_notes::notes,
 };
 use crate::{
@@ -27,6 +27,31 @@ pub struct SeriesView {
     data_quality: DataQuality,
     extremes: Extremes,
     notes: Vec<String>,
+}
+
+/// Beside a picture, which stands for its points.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BriefSeries {
+    evidence_id: String,
+    item: BriefItem,
+    summary: Summary,
+    data_quality: Coverage,
+    extremes: Extremes,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+}
+
+impl From<SeriesView> for BriefSeries {
+    fn from(series: SeriesView) -> Self {
+        Self {
+            evidence_id: series.evidence_id,
+            item: series.item.into(),
+            summary: series.summary,
+            data_quality: series.data_quality.coverage,
+            extremes: series.extremes,
+            notes: series.notes,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -107,10 +132,16 @@ impl PointView {
 
 #[derive(Debug, Serialize, JsonSchema)]
 struct DataQuality {
-    data_source: Source,
-    sample_count: u64,
+    #[serde(flatten)]
+    coverage: Coverage,
     returned_points: usize,
     expected_buckets: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Coverage {
+    data_source: Source,
+    sample_count: u64,
     coverage_ratio: Option<f64>,
     partial: bool,
 }
@@ -141,12 +172,14 @@ impl SeriesView {
                     .unwrap_or_default(),
             },
             data_quality: DataQuality {
-                data_source: series.source,
-                sample_count: total.map_or(0, |total| total.count),
+                coverage: Coverage {
+                    data_source: series.source,
+                    sample_count: total.map_or(0, |total| total.count),
+                    coverage_ratio: series.coverage.ratio,
+                    partial: series.is_partial(scope.site.limits.min_coverage),
+                },
                 returned_points: series.points.len(),
                 expected_buckets: series.expected_buckets,
-                coverage_ratio: series.coverage.ratio,
-                partial: series.is_partial(scope.site.limits.min_coverage),
             },
             extremes: Extremes {
                 min_at: total.map(|total| total.min.time),

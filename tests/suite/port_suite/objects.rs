@@ -76,6 +76,7 @@ async fn items(pair: &mut Pair<'_>, estate: &Estate) {
     let name = estate.items[ids.len() - 1].0.name.unmasked();
     let matches = [
         ItemMatch::Enabled,
+        ItemMatch::EnabledNumeric,
         ItemMatch::Called(vec![key.to_owned(), name.to_owned()]),
         ItemMatch::Called(vec![loud_part(key)]),
         ItemMatch::Called(Vec::new()),

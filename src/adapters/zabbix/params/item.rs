@@ -9,6 +9,9 @@ use crate::{
     ports::{ItemMatch, ItemParts, ItemQuery, UnsupportedQuery},
 };
 
+/// Floats and unsigned numbers.
+const NUMERIC: [u8; 2] = [0, 3];
+
 fn output(with: ItemParts, version: Version) -> Params {
     let mut params = Params::output(
         "itemid hostid name key_ value_type units status state error type delay history trends",
@@ -63,6 +66,9 @@ fn choose(params: &mut Params, query: &ItemQuery, version: Version) {
     match &query.matching {
         ItemMatch::Any => {}
         ItemMatch::Enabled => params.set("filter", json!({"status": 0})),
+        ItemMatch::EnabledNumeric => {
+            params.set("filter", json!({"status": 0, "value_type": NUMERIC}));
+        }
         ItemMatch::Called(names) => on_key_or_name(params, "filter", names, version),
         ItemMatch::Containing(parts) => on_key_or_name(params, "search", parts, version),
         ItemMatch::Like(pattern) => {

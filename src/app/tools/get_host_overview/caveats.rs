@@ -34,9 +34,7 @@ pub(super) fn of_host(host: &Host, counts: &Counts, vitals: &[Vital], notes: &mu
         notes.add("This host has no enabled items, so having no problems proves nothing.");
     }
     if host.templates.is_empty() {
-        notes.add(
-            "No templates are shown: the host has none, or the Zabbix token may not see them.",
-        );
+        notes.add("It has no templates, or none that the Zabbix token may see.");
     }
     if vitals.is_empty() && counts.enabled_items > 0 {
         notes.add("No item has the key of a stock vital sign. Try list_relevant_metrics.");

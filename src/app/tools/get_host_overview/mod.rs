@@ -66,10 +66,13 @@ pub struct Answer {
 struct Counts {
     enabled_items: usize,
     problems: usize,
+    #[serde(skip_serializing_if = "is_zero")]
     suppressed: usize,
+    #[serde(skip_serializing_if = "is_zero")]
     disabled_problems: usize,
     unsupported_items: usize,
     silent_items: usize,
+    #[serde(skip_serializing_if = "is_zero")]
     unknown_triggers: usize,
 }
 

@@ -48,10 +48,7 @@ pub async fn vitals(
     let mut vitals = Vec::new();
     for (sign, item) in signs {
         if sign == Sign::CpuUtilization && item.key.shown().contains('[') {
-            notes.add(
-                "cpu_utilization is the busiest of the host's CPU items, which may be one core or \
-                 module: see its name.",
-            );
+            notes.add("cpu_utilization is the busiest CPU item, which may be one core or module.");
         }
         let pace = paces[&item.id];
         let latest = item.latest_number().or(older.get(&item.id).copied());

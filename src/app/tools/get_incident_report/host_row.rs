@@ -1,7 +1,5 @@
 //! One host's figures.
 
-use std::borrow::Cow;
-
 use super::{
     ledger::{Entry, Ledger, begun, episodes, lost},
     outages::{Watch, of_host},
@@ -23,8 +21,7 @@ const MOST_TRIGGERS_NAMED: usize = 5;
 
 #[derive(Serialize, JsonSchema)]
 pub struct HostRow {
-    #[serde(flatten)]
-    host: HostView,
+    host: String,
     incident_count: usize,
     mttr_seconds: Option<i64>,
     problem_seconds: i64,
@@ -40,12 +37,12 @@ pub struct HostRow {
     /// Present if Zabbix has no data of those items from before this time.
     #[serde(skip_serializing_if = "Option::is_none")]
     no_data_before: Option<Time>,
-    /// Absent if the report names them once for all its hosts.
+    /// Absent if there are none, or the report names them once for all its hosts.
     #[serde(skip_serializing_if = "Option::is_none")]
-    availability_triggers: Option<Vec<HostText>>,
+    pub availability_triggers: Option<Vec<String>>,
     /// Those of them that Zabbix cannot evaluate now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    blind_triggers: Vec<HostText>,
+    blind_triggers: Vec<String>,
 }
 
 pub struct Record<'a> {
@@ -108,8 +105,7 @@ impl Record<'_> {
             );
         } else if picked == 0 {
             notes.add(
-                "availability_percent is null for a host with no availability trigger; \
-                 availability_tags picks others.",
+                "availability_percent is null with no availability trigger: see availability_tags.",
             );
         }
         if counted.len() > MOST_TRIGGERS_NAMED {
@@ -149,7 +145,7 @@ impl Record<'_> {
             .copied()
             .filter(|trigger| trigger.error.is_some());
         let mut row = HostRow {
-            host: HostView::from(self.host),
+            host: self.host.names.host.clone(),
             incident_count: begun(entries(), span).count(),
             mttr_seconds: mttr_seconds(episodes(entries()), span),
             problem_seconds: period.seconds_of(&in_problems),
@@ -160,7 +156,7 @@ impl Record<'_> {
             maintenance_seconds: uptime.maintenance,
             unknown_seconds: uptime.unknown,
             no_data_before: silences.window.blank_until,
-            availability_triggers: Some(names(counted.iter().copied())),
+            availability_triggers: (!counted.is_empty()).then(|| names(counted.iter().copied())),
             blind_triggers: names(blind),
         };
         if self.own(&watch.all).is_empty() {
@@ -186,30 +182,14 @@ impl Record<'_> {
     }
 }
 
-fn names<'a>(triggers: impl Iterator<Item = &'a Allowed<Trigger>>) -> Vec<HostText> {
+fn names<'a>(triggers: impl Iterator<Item = &'a Allowed<Trigger>>) -> Vec<String> {
     let first = triggers.take(MOST_TRIGGERS_NAMED);
     first
-        .map(|trigger| trigger.timeless.description.clone())
+        .map(|trigger| trigger.timeless.description.shown().into_owned())
         .collect()
 }
 
 impl HostRow {
-    pub fn take_shared_triggers(rows: &mut [Self]) -> Option<Vec<HostText>> {
-        if !repeats(rows.iter().map(Self::shown_triggers)) {
-            return None;
-        }
-        let mut shared = None;
-        for row in rows {
-            shared = row.availability_triggers.take();
-        }
-        shared
-    }
-
-    fn shown_triggers(&self) -> Vec<Cow<'_, str>> {
-        let names = self.availability_triggers.iter().flatten();
-        names.map(HostText::shown).collect()
-    }
-
     fn explain(&self, notes: &mut Notes) {
         if self.maintenance_seconds + self.unknown_seconds > 0 {
             notes.add(

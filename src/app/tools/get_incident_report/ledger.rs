@@ -8,7 +8,7 @@ use std::{
 use super::{events, period::Period, suppressions};
 use crate::{
     app::{
-        read::{recoveries::date_recoveries, retention::known_since},
+        read::{recoveries::date_recoveries, retention::oldest},
         scope::{Among, Firing},
         tools::prelude::*,
     },
@@ -77,6 +77,10 @@ impl Ledger {
 
     pub fn knows(&self, span: Span) -> bool {
         self.known(span) == span
+    }
+
+    pub fn is_complete(&self, span: Span) -> bool {
+        self.knows(span) && !self.has_undated && self.hidden_count == 0
     }
 
     pub fn maintenance(&self, host: HostId, tags: &[Tag]) -> Stretches {
@@ -260,11 +264,15 @@ async fn events_begin(
     oldest_here: Time,
     period: &Period,
 ) -> Result<Option<Time>> {
-    if kept == Some(period.before.from) {
-        return Ok(kept);
+    match kept {
+        None => Ok(oldest(scope, oldest_here).await?.known_since()),
+        Some(kept) if kept == period.before.from => Ok(Some(kept)),
+        // Only an event from before both periods could tell more.
+        Some(kept) => {
+            let earlier = oldest(scope, period.before.from + 1).await?;
+            Ok(earlier.recovered.or(Some(kept)))
+        }
     }
-    let found = known_since(scope, oldest_here).await?;
-    Ok(found.into_iter().chain(kept).min())
 }
 
 /// The earlier start of the two periods from which Zabbix surely has its events.

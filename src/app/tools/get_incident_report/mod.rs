@@ -63,13 +63,16 @@ pub struct Answer {
     hosts: Vec<HostRow>,
     /// Those of every host listed, if they are named alike.
     #[serde(skip_serializing_if = "Option::is_none")]
-    availability_triggers: Option<Vec<HostText>>,
+    availability_triggers: Option<Vec<String>>,
     #[serde(flatten)]
     page: ShortPage,
     /// Whether the list of hosts is cut. The totals cover them all.
     truncated: bool,
+    /// Of all the noisiest triggers, if they are named alike.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    noisiest_name: Option<String>,
     noisiest_triggers: Vec<Noisy>,
-    /// Whether the totals are incomplete.
+    /// Whether the totals, or a host's percentages, rest on incomplete data.
     partial: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     excluded_group_ids: Vec<GroupId>,
@@ -119,16 +122,16 @@ impl Tool for GetIncidentReport {
         );
         let (shown, page) = pager.bind(question)?.cut(worst::rank(&ledger, period));
         let listed = shown.iter().map(|record| record.host.id()).collect();
-        let surveyed = async {
-            match early {
-                Some(surveyed) => Ok(surveyed),
-                None => survey(scope, listed, rule, period, Some(&ledger)).await,
-            }
+        let (surveyed, noisiest) = match early {
+            Some(early) => early,
+            None => futures::try_join!(
+                survey(scope, listed, rule, period, Some(&ledger)),
+                noisiest(scope, &ledger, period),
+            )?,
         };
-        let (surveyed, noisiest) = futures::try_join!(surveyed, noisiest(scope, &ledger, period))?;
         let mut hosts = worst::rows(&shown, &ledger, &surveyed, period, notes);
-        worst::note_unread(scope, &surveyed, notes);
-        let noisiest_triggers = notes.keep(noisiest);
+        worst::note_unread(scope, &shown, &surveyed, notes);
+        let mut noisiest_triggers = notes.keep(noisiest);
         explain(scope, &ledger, span, notes);
         explain_hosts(business_hours, &page, notes);
         Ok(Answer {
@@ -137,15 +140,18 @@ impl Tool for GetIncidentReport {
             totals: totals::totals(scope, &ledger, span),
             previous_period: totals::previous(scope, &ledger, period.before, notes),
             truncated: page.is_cut(),
-            partial: !ledger.knows(span) || ledger.has_undated || ledger.hidden_count > 0,
+            partial: !ledger.is_complete(span) || surveyed.is_cut(),
             excluded_group_ids: chosen.excluded_group_ids,
-            availability_triggers: HostRow::take_shared_triggers(&mut hosts),
+            availability_triggers: take_shared(&mut hosts, |row| &mut row.availability_triggers),
             hosts,
             page: page.into(),
+            noisiest_name: take_shared(&mut noisiest_triggers, |row| &mut row.name),
             noisiest_triggers,
         })
     }
 }
+
+type Particulars = (Survey, Noted<Vec<Noisy>>);
 
 /// A named host is listed whatever its events, so its survey need not wait for them.
 async fn read(
@@ -155,15 +161,21 @@ async fn read(
     min_severity: Option<Severity>,
     rule: &Rule,
     period: &Period,
-) -> Result<(Noted<Ledger>, Option<Survey>)> {
-    let hosts = among.hosts.clone();
-    let early = async {
-        match hosts {
-            Some(hosts) if is_one_host => survey(scope, hosts, rule, period, None).await.map(Some),
-            _ => Ok(None),
-        }
+) -> Result<(Noted<Ledger>, Option<Particulars>)> {
+    let named = among.hosts.clone().filter(|_| is_one_host);
+    let ledger = ledger::read(scope, among, min_severity, period);
+    let Some(hosts) = named else {
+        return Ok((ledger.await?, None));
     };
-    futures::try_join!(ledger::read(scope, among, min_severity, period), early)
+    let with_noisiest = async {
+        let mut notes = Notes::default();
+        let ledger = notes.keep(ledger.await?);
+        let noisiest = noisiest(scope, &ledger, period).await?;
+        Ok((notes.on(ledger), noisiest))
+    };
+    let ((ledger, noisiest), surveyed) =
+        futures::try_join!(with_noisiest, survey(scope, hosts, rule, period, None))?;
+    Ok((ledger, Some((surveyed, noisiest))))
 }
 
 fn explain_hosts(business_hours: Option<&str>, page: &Page, notes: &mut Notes) {

@@ -17,7 +17,9 @@ const NOISIEST: usize = 5;
 pub struct Noisy {
     trigger_id: TriggerId,
     host: String,
-    name: HostText,
+    /// Absent if it is `noisiest_name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     incident_count: usize,
     problem_seconds: i64,
     evidence_id: String,
@@ -50,7 +52,7 @@ pub async fn noisiest(
         noisiest.push(Noisy {
             trigger_id: trigger.id,
             host: trigger.hosts.iter().map(|host| &host.names.host).join(", "),
-            name: trigger.timeless.description.clone(),
+            name: Some(trigger.timeless.description.shown().into_owned()),
             incident_count: counts[&trigger.id],
             problem_seconds: period.seconds_of(&lost(own)),
             evidence_id: trigger.evidence_id(),

@@ -8,18 +8,22 @@ use crate::{
     domain::{analysis::downtime::mttr_seconds, severity::Severity},
 };
 
+type ByDay = BTreeMap<String, BTreeMap<String, usize>>;
+
 #[derive(Serialize, JsonSchema)]
 pub struct Totals {
     incident_count: usize,
     still_open_count: usize,
     mttr_seconds: Option<i64>,
     by_severity: BTreeMap<Severity, usize>,
-    /// Without the days before the oldest event kept.
-    by_day: BTreeMap<String, usize>,
+    /// By month, and then by its day. Without the days before the oldest event kept.
+    by_day: ByDay,
+    #[serde(skip_serializing_if = "is_zero")]
     already_open_count: usize,
     hosts_affected: usize,
     suppressed_count: usize,
     disabled_count: usize,
+    #[serde(skip_serializing_if = "is_zero")]
     disabled_hosts: usize,
 }
 
@@ -39,17 +43,20 @@ fn by_severity(ledger: &Ledger, span: Span) -> BTreeMap<Severity, usize> {
         .collect()
 }
 
-fn by_day(scope: &Scope<'_>, ledger: &Ledger, span: Span) -> BTreeMap<String, usize> {
+fn by_day(scope: &Scope<'_>, ledger: &Ledger, span: Span) -> ByDay {
     let zone = &scope.site.zone;
     let days = zone.days(span);
     let mut counts = vec![0; days.len()];
     for entry in begun(&ledger.entries, span) {
         counts[days.partition_point(|day| day.to <= entry.episode.started)] += 1;
     }
-    let mut by_day = BTreeMap::new();
+    let mut by_day = ByDay::new();
     for (day, count) in days.into_iter().zip(counts) {
-        if count > 0 || day.overlaps(ledger.known(span)) {
-            by_day.insert(zone.date(day.from), count);
+        if (count > 0 || day.overlaps(ledger.known(span)))
+            && let Some((month, day)) = zone.date(day.from).rsplit_once('-')
+        {
+            let days = by_day.entry(month.to_owned()).or_default();
+            days.insert(day.to_owned(), count);
         }
     }
     by_day
@@ -86,9 +93,7 @@ pub fn totals(scope: &Scope<'_>, ledger: &Ledger, span: Span) -> Totals {
 pub fn previous(scope: &Scope<'_>, ledger: &Ledger, span: Span, notes: &mut Notes) -> Previous {
     let window_local = scope.site.zone.local_span(span);
     if !ledger.knows(span) {
-        notes.add(
-            "The previous period is null, since Zabbix's events do not reach back to its start.",
-        );
+        notes.add("previous_period is null, since Zabbix's events begin later.");
         return Previous {
             window_local,
             incident_count: None,

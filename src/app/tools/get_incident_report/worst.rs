@@ -56,11 +56,13 @@ fn explain(watch: &Watch, notes: &mut Notes) {
 }
 
 /// On the hosts with more history than may be read.
-pub fn note_unread(scope: &Scope<'_>, survey: &Survey, notes: &mut Notes) {
+pub fn note_unread(scope: &Scope<'_>, records: &[Record], survey: &Survey, notes: &mut Notes) {
     let mut cuts = Vec::new();
     let mut in_window = Vec::new();
     let mut before = Vec::new();
-    for (host, silences) in survey.silences.iter().sorted_by_key(|(host, _)| **host) {
+    for record in records {
+        let host = &record.host.names.host;
+        let silences = &survey.silences[&record.host.id()];
         if let Some(cut) = silences.window.unread_from {
             cuts.push(cut);
             in_window.push(host);
@@ -71,7 +73,7 @@ pub fn note_unread(scope: &Scope<'_>, survey: &Survey, notes: &mut Notes) {
     }
     if let Some(first) = cuts.into_iter().min() {
         notes.add(format!(
-            "For host_id {}, not all history from {} on was read, so time without data there may \
+            "For {}, not all history from {} on was read, so time without data there may \
              count as up. Ask again from there.",
             list_some(&in_window, MOST_HOSTS_NAMED),
             scope.site.zone.local(first)
@@ -79,7 +81,7 @@ pub fn note_unread(scope: &Scope<'_>, survey: &Survey, notes: &mut Notes) {
     }
     if !before.is_empty() {
         notes.add(format!(
-            "For host_id {}, not all history of the period before was read, so \
+            "For {}, not all history of the period before was read, so \
              previous_availability_percent may count time without data as up.",
             list_some(&before, MOST_HOSTS_NAMED)
         ));

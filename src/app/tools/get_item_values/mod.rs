@@ -55,7 +55,6 @@ pub struct Answer {
     evidence_id: String,
     #[serde(flatten)]
     window: WindowView,
-    mode: Mode,
     /// For an item that stores only changes: the value that still held at the window's start.
     carried_in: Option<Value>,
     values: Option<Vec<Value>>,
@@ -109,7 +108,6 @@ impl Tool for GetItemValues {
             item: ItemLink::with_error(scope, &item),
             evidence_id: metric_evidence(item.id, span, Aggregation::Raw),
             window: WindowView::new(scope, span),
-            mode,
             carried_in: found.carried_in,
             values,
             patterns,

@@ -69,11 +69,16 @@ pub fn of(
     let mut entries = Vec::new();
     for (item, changes) in changed.into_iter().take(MOST_CHANGED_ITEMS) {
         has_more_changes |= changes.len() > MOST_CHANGES_AN_ITEM;
-        for change in changes.into_iter().take(MOST_CHANGES_AN_ITEM) {
-            entries.push(Entry {
-                time: change.onset_at,
-                what: What::Change(ChangeView::new(scope, &item, change, span)),
-            });
+        let first_few = changes.into_iter().take(MOST_CHANGES_AN_ITEM);
+        let in_order = first_few.sorted_by_key(|change| change.onset_at);
+        for (place, change) in in_order.enumerate() {
+            let time = change.onset_at;
+            let mut view = ChangeView::new(scope, &item, change, span);
+            if place > 0 {
+                view.drop_link();
+            }
+            let what = What::Change(view);
+            entries.push(Entry { time, what });
         }
     }
     entries.extend(problems.iter().flat_map(|problem| life_of(scope, problem)));

@@ -19,6 +19,8 @@ use crate::{
 pub struct Rows {
     /// Of every item here, if they have one name.
     item_name: Option<String>,
+    /// Likewise.
+    item_key: Option<String>,
     /// A row's link into Zabbix, with its id in place of `{item_id}`.
     item_url: Option<String>,
     /// One row an item.
@@ -28,8 +30,7 @@ pub struct Rows {
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Row {
-    #[serde(flatten)]
-    host: HostView,
+    host: String,
     host_disabled: Option<bool>,
     item: RankedItem,
     /// The figure that is ranked.
@@ -59,7 +60,8 @@ struct RankedItem {
     item_id: ItemId,
     /// Absent if it is `item_name`.
     name: Option<String>,
-    key: CodeText,
+    /// Absent if it is `item_key`.
+    key: Option<String>,
     /// Why it is not supported.
     error: Option<String>,
 }
@@ -77,14 +79,9 @@ struct FillingView {
 
 impl Rows {
     pub fn new(scope: &Scope<'_>, mut ranking: Vec<Row>) -> Self {
-        let mut item_name = None;
-        if repeats(ranking.iter().map(|row| &row.item.name)) {
-            for row in &mut ranking {
-                item_name = row.item.name.take();
-            }
-        }
         Self {
-            item_name,
+            item_name: take_shared(&mut ranking, |row| &mut row.item.name),
+            item_key: take_shared(&mut ranking, |row| &mut row.item.key),
             item_url: (!ranking.is_empty()).then(|| scope.site.links.item_template()),
             ranking,
         }
@@ -110,12 +107,12 @@ impl Row {
         let may_be_old = by == By::Last && measured.is_partial && !measured.is_held;
         let filling = |filling| FillingView::new(scope, filling, total.last.value);
         let mut row = Self {
-            host: HostView::from(host),
+            host: host.names.host.clone(),
             host_disabled: (!host.monitored).then_some(true),
             item: RankedItem {
                 item_id: item.id,
                 name: Some(item.name.shown().into_owned()),
-                key: item.key.clone(),
+                key: Some(item.key.shown().into_owned()),
                 error: error_of(item),
             },
             value: measured.value,

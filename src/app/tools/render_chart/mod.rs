@@ -57,7 +57,7 @@ struct DrawnSeries {
     /// Set if it is of `earlier_window`.
     earlier: Option<bool>,
     #[serde(flatten)]
-    series: SeriesView,
+    series: BriefSeries,
 }
 
 impl Tool for RenderChart {
@@ -175,6 +175,6 @@ fn drawn(scope: &Scope<'_>, curve: &Curve, hosts: &[Allowed<Host>]) -> DrawnSeri
     DrawnSeries {
         host: (hosts.len() > 1).then(|| hosts[curve.host].names.host.clone()),
         earlier: curve.is_earlier.then_some(true),
-        series: SeriesView::new(scope, without_points),
+        series: SeriesView::new(scope, without_points).into(),
     }
 }

@@ -125,7 +125,7 @@ pub async fn read(
         notes.add("There were too many problems in this window, so only the newest are shaded.");
     }
     if has_others {
-        notes.add("There were other problems, which are not shaded: see get_problems.");
+        notes.add("Other problems are not shaded: see get_problems.");
     }
     Ok(notes.on(problems.events))
 }

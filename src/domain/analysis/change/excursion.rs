@@ -143,7 +143,7 @@ impl<'a> Excursion<'a> {
         let curve = self.curves.seen_by(probe);
         let shape = shape::describe(curve, probe, self.level, self.baseline, finding.reach)?;
         let observed = match probe.measure {
-            Measure::Extreme => shape.peak,
+            Measure::Extreme => shape.peak.shortened(),
             Measure::Mean => rounded(shape.peak.as_f64()),
         };
         Some(Change {
