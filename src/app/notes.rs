@@ -15,6 +15,10 @@ pub struct Noted<T> {
 
 impl<T> Noted<T> {
     /// For a reader that shows nothing of what the notes are about.
+    pub fn value(&self) -> &T {
+        &self.value
+    }
+
     pub fn without_notes(self) -> T {
         self.value
     }

@@ -33,7 +33,7 @@ impl Num {
     pub fn shortened(self) -> Self {
         match self {
             Self::Unsigned(_) => self,
-            Self::Float(value) => Self::Float(significant(value, COMPUTED_DIGITS)),
+            Self::Float(value) => Self::computed(value),
         }
     }
 
@@ -100,5 +100,7 @@ mod tests {
             Num::computed(17_179_869_184.0),
             Num::Unsigned(17_179_869_184)
         );
+        let stored = Num::Float(17_179_869_184.0);
+        assert_eq!(stored.shortened().as_f64(), stored.as_f64());
     }
 }

@@ -268,21 +268,26 @@ async fn history_that_was_not_read_is_no_silence_and_is_said_to_be_unread() {
     estate.triggers[0].item_ids = vec![ItemId(1)];
     let whole = report(Server::new(estate.clone()), json!({})).await;
     assert_eq!(whole["hosts"][0]["unknown_seconds"], DAY);
-    assert!(!whole["notes"].to_string().contains("was read"), "{whole}");
+    assert_eq!(whole["hosts"][0].get("unread_from"), None);
 
     let two_days = [
         ("INVESTIGATION_MAX_SOURCE_POINTS", "2880"),
         ("DEFAULT_TIMEZONE", "UTC"),
     ];
+    let cut = report(Server::with(estate.clone(), &two_days), json!({})).await;
+    let row = &cut["hosts"][0];
+    assert_eq!(row["unknown_seconds"], 0);
+    assert_eq!(row["availability_percent"], 100.0);
+    let unread_from = row["unread_from"].as_str().unwrap();
+    assert!(unread_from.starts_with("2026-10-25"), "{cut}");
+    assert!(cut["notes"].to_string().contains("too long to read"));
+
+    // The silent day that is not read would change the share of an outage.
+    estate.events = down(&[days(1, 2)]).events;
+    let whole = report(Server::new(estate.clone()), json!({})).await;
     let cut = report(Server::with(estate, &two_days), json!({})).await;
-    assert_eq!(cut["hosts"][0]["unknown_seconds"], 0);
-    assert_eq!([&whole["partial"], &cut["partial"]], [false, true]);
-    let notes = cut["notes"].to_string();
-    assert!(
-        notes.contains("For web, not all history from 2026-10-25"),
-        "{notes}"
-    );
-    assert!(notes.contains("of the period before was read"), "{notes}");
+    assert_eq!(whole["hosts"][0]["availability_percent"], 88.8889);
+    assert_eq!(cut["hosts"][0]["availability_percent"], json!(null));
 }
 
 #[tokio::test]

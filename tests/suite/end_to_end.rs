@@ -175,22 +175,32 @@ async fn http_lists_the_tools_that_the_registry_has_whatever_the_id() {
     let Welcome { url, bearer } = welcome(&mut demo).await;
     let id = r#""tools":[]"#;
     let list_as = async |protocol: &str| {
-        let asked = json!({"jsonrpc": "2.0", "id": id, "method": "tools/list"});
+        let mut asked = json!({"jsonrpc": "2.0", "id": id, "method": "tools/list"});
+        if protocol >= "2026" {
+            asked["params"]["_meta"] = json!({
+                "io.modelcontextprotocol/protocolVersion": protocol,
+                "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+                "io.modelcontextprotocol/clientCapabilities": {},
+            });
+        }
         let post = http_client()
             .post(&url)
             .bearer_auth(&bearer)
             .header("Content-Type", "application/json")
             .header("MCP-Protocol-Version", protocol)
+            .header("Mcp-Method", "tools/list")
             .body(asked.to_string());
         let reply = post.send().await.unwrap();
         (reply.status().as_u16(), reply.text().await.unwrap())
     };
 
-    let reply: Value = serde_json::from_str(&list_as("2025-11-25").await.1).unwrap();
     let registry = Server::new(web([])).registry;
     let tools: Vec<_> = registry.tools().collect();
-    assert_eq!(reply["id"], id);
-    assert_eq!(reply["result"]["tools"], json!(tools));
+    for protocol in ["2025-11-25", "2026-07-28"] {
+        let reply: Value = serde_json::from_str(&list_as(protocol).await.1).unwrap();
+        assert_eq!(reply["id"], id);
+        assert_eq!(reply["result"]["tools"], json!(tools), "{protocol}");
+    }
 
     let (status, refusal) = list_as("1999-01-01").await;
     assert_eq!(status, 400);

@@ -97,20 +97,29 @@ async fn a_low_disk_is_a_problem_of_both_its_hosts_and_an_outage_of_neither() {
 }
 
 #[tokio::test]
-async fn only_a_problem_that_recovered_proves_that_the_period_before_is_kept() {
-    for (recovered, count_before) in [(Some(NOW - 99 * DAY), json!(1)), (None, json!(null))] {
-        let mut estate = estate();
-        let trigger = &estate.triggers[0];
-        estate.events = vec![
-            problem(1, trigger, NOW - 100 * DAY, recovered),
-            problem(2, trigger, NOW - 12 * DAY, Some(NOW - 11 * DAY)),
-        ];
-        let asked = json!({"time_from": "now-10d"});
-        let report = Server::new(estate)
-            .answer("get_incident_report", asked)
-            .await;
-        assert_eq!(report["previous_period"]["incident_count"], count_before);
-        assert_eq!(report["partial"], false);
+async fn only_an_old_recovery_proves_that_the_period_before_is_kept() {
+    let long_ago = NOW - 100 * DAY;
+    for (recovered, is_kept) in [
+        (Some(long_ago + DAY), true),
+        (Some(NOW - HOUR), false),
+        (None, false),
+    ] {
+        for is_the_only_problem in [true, false] {
+            let mut estate = estate();
+            let trigger = &estate.triggers[0];
+            estate.events = vec![problem(1, trigger, long_ago, recovered)];
+            if !is_the_only_problem {
+                let later = problem(2, trigger, NOW - 12 * DAY, Some(NOW - 11 * DAY));
+                estate.events.push(later);
+            }
+            let asked = json!({"time_from": "now-10d"});
+            let report = Server::new(estate)
+                .answer("get_incident_report", asked)
+                .await;
+            let count_before = &report["previous_period"]["incident_count"];
+            assert_eq!(count_before.is_number(), is_kept, "{report}");
+            assert_eq!(report["partial"], is_the_only_problem && !is_kept);
+        }
     }
 }
 

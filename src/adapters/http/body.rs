@@ -1,4 +1,5 @@
 //! Refuses a body that is too large, too deep or too slow, naming the limit. Large ones take turns.
+//! Since it parses the body anyway, it also marks a request for `listing`.
 
 use std::sync::Arc;
 

@@ -1,12 +1,13 @@
 //! The cap on requests to Zabbix, over all clients, who take turns.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use futures::channel::oneshot;
+use itertools::Itertools;
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::time::Instant;
 
@@ -36,7 +37,7 @@ struct State {
     waiting: BTreeMap<u64, Request>,
     running: BTreeMap<u64, Request>,
     turns: u64,
-    /// Of the clients who are at work.
+    /// Of each client who had one recently.
     last_turns: BTreeMap<Arc<str>, Turn>,
     /// When a slow request of each last ended, if that was recently.
     last_slow: BTreeMap<Arc<str>, Instant>,
@@ -51,8 +52,7 @@ struct Request {
     client: Arc<str>,
     call: u64,
     is_heavy: bool,
-    /// When it began to wait, and then to run.
-    since: Instant,
+    started: Option<Instant>,
     wake: Option<oneshot::Sender<()>>,
 }
 
@@ -67,7 +67,7 @@ impl Drop for Pass {
         let mut state = self.gate.state();
         state.waiting.remove(&self.ticket);
         if let Some(request) = state.running.remove(&self.ticket)
-            && request.since.elapsed() >= SLOW
+            && request.started.is_some_and(|time| time.elapsed() >= SLOW)
         {
             state.last_slow.insert(request.client, Instant::now());
         }
@@ -110,7 +110,7 @@ impl Gate {
             client: Arc::clone(&account.client),
             call: account.call,
             is_heavy,
-            since: Instant::now(),
+            started: None,
             wake: Some(wake),
         })?;
         match tokio::time::timeout(patience, woken).await {
@@ -148,7 +148,7 @@ impl Gate {
                 time: now,
             };
             state.last_turns.insert(Arc::clone(&request.client), turn);
-            request.since = now;
+            request.started = Some(now);
             state.running.insert(ticket, request);
         }
         self.waiting.set(state.waiting.len() as i64);
@@ -161,11 +161,19 @@ impl Gate {
             return None;
         }
         let heavy = state.running.values().filter(|it| it.is_heavy).count();
+        let queues = state.waiting.values().counts_by(|request| &*request.client);
+        let mut with_share_left = HashMap::new();
+        for (client, queued) in queues {
+            let running = count_of(client, &state.running);
+            if running < self.share_of(client, queued, state) {
+                with_share_left.insert(client, running);
+            }
+        }
         let mut candidates = Vec::new();
         for (ticket, request) in &state.waiting {
-            let running = count_of(&request.client, &state.running);
-            let has_share_left = running < self.share_of(&request.client, state);
-            if has_share_left && (!request.is_heavy || heavy < self.heavy_slots) {
+            if let Some(running) = with_share_left.get(&*request.client)
+                && (!request.is_heavy || heavy < self.heavy_slots)
+            {
                 let last_turn = state.last_turns.get(&request.client);
                 let last_turn = last_turn.map(|turn| turn.number);
                 candidates.push((running, last_turn, request.call, *ticket));
@@ -176,14 +184,15 @@ impl Gate {
 
     /// One client's requests must not shut the others out if they hang, nor take all of Zabbix's
     /// processors from others who are at work.
-    fn share_of(&self, client: &str, state: &State) -> usize {
-        let mut at_work = state.last_turns.keys();
+    fn share_of(&self, client: &str, queued: usize, state: &State) -> usize {
+        let running = state.running.values().map(|request| &request.client);
+        let mut at_work = running.chain(state.last_turns.keys());
         let is_alone = at_work.all(|it| **it == *client || **it == *OURSELVES);
         if self.slots <= 2 {
             self.slots
         } else if is_alone {
             self.slots - 1
-        } else if state.last_slow.contains_key(client) {
+        } else if queued > self.slots && state.last_slow.contains_key(client) {
             self.slots.div_ceil(4).max(2)
         } else {
             self.slots.div_ceil(2)
@@ -193,31 +202,47 @@ impl Gate {
 
 #[cfg(test)]
 mod tests {
-    use futures::FutureExt;
     use tokio::time::advance;
 
-    use super::{super::budget::Budget, *};
+    use super::*;
 
-    fn take_slots(gate: &Arc<Gate>, client: &str, most: usize) -> Vec<Pass> {
-        let account = Budget::new(Arc::default()).open(client);
-        let enter = |_| gate.enter(&account, false, RECENT).now_or_never()?.ok();
-        (0..most).map_while(enter).collect()
+    /// As many requests of one client, running or queued.
+    fn ask(gate: &Arc<Gate>, client: &str, count: usize) -> Vec<Pass> {
+        let request = || Request {
+            client: client.into(),
+            call: 0,
+            is_heavy: false,
+            started: None,
+            wake: None,
+        };
+        (0..count).map(|_| gate.queue(request()).unwrap()).collect()
+    }
+
+    fn running(gate: &Gate, client: &str) -> usize {
+        count_of(client, &gate.state().running)
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_clients_share_shrinks_while_it_is_slow_and_another_is_at_work() {
+    async fn only_a_long_queue_of_a_slow_client_is_held_to_a_quarter() {
+        for (took, asked, share) in [(SLOW, 20, 2), (SLOW, 8, 4), (SLOW / 2, 20, 4)] {
+            let gate = Gate::new(8, Gauge::default());
+            ask(&gate, "on-call", 1);
+            let first = ask(&gate, "reports", 4);
+            let _later = ask(&gate, "reports", asked);
+            advance(took).await;
+            drop(first);
+            assert_eq!(running(&gate, "reports"), share);
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_client_is_at_work_while_its_request_runs_and_for_a_while_after_its_turn() {
         let gate = Gate::new(8, Gauge::default());
-        assert_eq!(take_slots(&gate, "reports", 8).len(), 7);
-
-        take_slots(&gate, "on-call", 1);
-        let slow = take_slots(&gate, "reports", 8);
-        assert_eq!(slow.len(), 4);
-        advance(SLOW).await;
-        drop(slow);
-        assert_eq!(take_slots(&gate, "reports", 8).len(), 2);
-        assert_eq!(take_slots(&gate, "on-call", 8).len(), 4);
-
-        advance(RECENT).await;
-        assert_eq!(take_slots(&gate, "reports", 8).len(), 7);
+        let long = ask(&gate, "on-call", 1);
+        advance(2 * RECENT).await;
+        let _reports = ask(&gate, "reports", 20);
+        assert_eq!(running(&gate, "reports"), 4);
+        drop(long);
+        assert_eq!(running(&gate, "reports"), 7);
     }
 }

@@ -1,7 +1,7 @@
 //! Gives each time in an answer its `_local` twin. Where the times are is read from the answer's
 //! schema, and so follows from their type: a field has its twin whatever it is called.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
@@ -10,8 +10,8 @@ use crate::domain::time::{Span, Time, Zone};
 /// The places of the times in one kind of object.
 #[derive(Debug, Default)]
 pub(super) struct Clocks {
-    times: HashSet<String>,
-    nested: HashMap<String, Clocks>,
+    times: BTreeSet<String>,
+    nested: BTreeMap<String, Clocks>,
 }
 
 pub(super) fn twin_of(field: &str) -> String {
@@ -61,25 +61,23 @@ impl Clocks {
                     self.add_twins(member, zone);
                 }
             }
-            Value::Object(fields) => *fields = self.with_twins(std::mem::take(fields), zone),
+            Value::Object(fields) => self.add_to_fields(fields, zone),
             _ => {}
         }
     }
 
-    fn with_twins(&self, fields: Map<String, Value>, zone: &Zone) -> Map<String, Value> {
-        let mut finished = Map::with_capacity(fields.len() + self.times.len());
-        for (field, mut value) in fields {
-            if let Some(nested) = self.nested.get(&field) {
-                nested.add_twins(&mut value, zone);
+    fn add_to_fields(&self, fields: &mut Map<String, Value>, zone: &Zone) {
+        let mut twins = Vec::new();
+        for (place, (field, value)) in fields.iter_mut().enumerate() {
+            if self.times.contains(field) {
+                twins.push((place + 1, twin_of(field), local(value, zone)));
+            } else if let Some(nested) = self.nested.get(field) {
+                nested.add_twins(value, zone);
             }
-            let mut twin = None;
-            if self.times.contains(&field) {
-                twin = Some((twin_of(&field), local(&value, zone)));
-            }
-            finished.insert(field, value);
-            finished.extend(twin);
         }
-        finished
+        for (place, field, twin) in twins.into_iter().rev() {
+            fields.shift_insert(place, field, twin);
+        }
     }
 }
 

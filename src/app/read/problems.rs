@@ -20,7 +20,7 @@ use crate::{
         ids::{EventId, TriggerId},
         secret::HostText,
         severity::Severity,
-        time::Time,
+        time::{Span, Time},
     },
     ports::TriggerParts,
 };
@@ -116,7 +116,7 @@ pub async fn views(
     scope: &Scope<'_>,
     clusters: Vec<Cluster<'_>>,
 ) -> Result<Noted<Vec<ProblemView>>> {
-    updated_views(scope, clusters, None, false).await
+    updated_views(scope, clusters, None, None).await
 }
 
 /// With `known`, each has its last update.
@@ -124,7 +124,7 @@ pub async fn updated_views(
     scope: &Scope<'_>,
     clusters: Vec<Cluster<'_>>,
     known: Option<KnownUpdates>,
-    is_of_window: bool,
+    window: Option<Span>,
 ) -> Result<Noted<Vec<ProblemView>>> {
     let problems = clusters.iter().map(|cluster| cluster.lead).collect_vec();
     let mut notes = Notes::default();
@@ -161,7 +161,7 @@ pub async fn updated_views(
     notes.append(undated);
     let monitored = dependencies.iter().filter(|trigger| trigger.is_monitored());
     let details = Details {
-        is_of_window,
+        is_of_window: window.is_some(),
         firing: monitored.map(|trigger| trigger.id).collect(),
         causes,
         last_updates,

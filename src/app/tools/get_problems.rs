@@ -119,7 +119,7 @@ impl Tool for GetProblems {
             &all.suppressed,
             most_suppressed,
             found.updates,
-            span.is_some(),
+            span,
         )
         .await?;
         let lists = notes.keep(lists);
@@ -157,7 +157,7 @@ async fn list<'a>(
     suppressed: &'a [Problem],
     most_suppressed: usize,
     updates: KnownUpdates,
-    is_of_window: bool,
+    window: Option<Span>,
 ) -> Result<Noted<Lists>> {
     let mut notes = Notes::default();
     if shown.iter().any(|cluster| !cluster.folded.is_empty()) {
@@ -168,7 +168,7 @@ async fn list<'a>(
     }
     let active_count = shown.len();
     shown.extend(suppressed.iter().take(most_suppressed).map(Cluster::alone));
-    let mut active = notes.keep(updated_views(scope, shown, Some(updates), is_of_window).await?);
+    let mut active = notes.keep(updated_views(scope, shown, Some(updates), window).await?);
     if suppressed.len() > most_suppressed {
         notes.add(format!(
             "suppressed lists {most_suppressed} of {}. Raise limit, or narrow by host or group.",

@@ -94,8 +94,7 @@ pub struct ItemLink {
     unit: Option<String>,
     /// Why it is not supported, in answers about this item.
     error: Option<String>,
-    /// Absent where a timeline names the item again.
-    url: Option<String>,
+    url: String,
 }
 
 impl ItemLink {
@@ -106,7 +105,7 @@ impl ItemLink {
             key: item.key.clone(),
             unit: if_set(item.unit.clone()),
             error: None,
-            url: Some(scope.site.links.item(item.id, item.value_type.is_numeric())),
+            url: scope.site.links.item(item.id, item.value_type.is_numeric()),
         }
     }
 
@@ -180,10 +179,6 @@ impl<C: From<Change>> ChangeView<C> {
             change: Box::new(change.into()),
             evidence_id: metric_evidence(item.id, window, aggregation),
         }
-    }
-
-    pub fn drop_link(&mut self) {
-        self.item.url = None;
     }
 }
 

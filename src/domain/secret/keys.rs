@@ -17,7 +17,7 @@ static KEY: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Finds keys anywhere in a text, since errors and expressions quote them.
 pub(super) fn find(text: &str, places: &mut Places) {
-    if !text.contains('[') {
+    if !text.contains('[') || !KEY.is_match(text) {
         return;
     }
     for key in KEY.captures_iter(text) {

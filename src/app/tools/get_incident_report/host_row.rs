@@ -37,6 +37,9 @@ pub struct HostRow {
     /// Present if Zabbix has no data of those items from before this time.
     #[serde(skip_serializing_if = "Option::is_none")]
     no_data_before: Option<Time>,
+    /// Present if their history from this time on was too long to read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unread_from: Option<Time>,
     /// Absent if there are none, or the report names them once for all its hosts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub availability_triggers: Option<Vec<String>>,
@@ -156,6 +159,7 @@ impl Record<'_> {
             maintenance_seconds: uptime.maintenance,
             unknown_seconds: uptime.unknown,
             no_data_before: silences.window.blank_until,
+            unread_from: silences.window.unread_from,
             availability_triggers: (!counted.is_empty()).then(|| names(counted.iter().copied())),
             blind_triggers: names(blind),
         };
@@ -163,18 +167,20 @@ impl Record<'_> {
             notes.add("A host with no enabled trigger has no percentages: nothing watches it.");
             return row;
         }
-        let hours = period.hours.within(span);
-        row.problem_free_percent = measure(span, &in_problems, &silences.window).percent(&hours);
+        let percent = |span: Span, lost: &Stretches, silence: &Silence| {
+            let percent = measure(span, lost, silence).percent(&period.hours.within(span))?;
+            // A silence in history that was not read would lower any but a perfect figure.
+            (silence.unread_from.is_none() || percent == 100.0).then_some(percent)
+        };
+        row.problem_free_percent = percent(span, &in_problems, &silences.window);
         if !counted.is_empty() {
-            row.availability_percent = uptime.percent(&hours);
+            row.availability_percent = percent(span, &down, &silences.window);
             row.outage_seconds = Some(period.seconds_of(&down));
             // A host that was not monitored yet has nothing to compare with.
             let was_watched = silences.before.blank_until != Some(period.before.to)
                 || !down.within(period.before).is_empty();
             if ledger.knows(period.before) && was_watched {
-                let earlier = measure(period.before, &down, &silences.before);
-                let hours = period.hours.within(period.before);
-                row.previous_availability_percent = earlier.percent(&hours);
+                row.previous_availability_percent = percent(period.before, &down, &silences.before);
             }
         }
         row.explain(notes);
@@ -197,7 +203,12 @@ impl HostRow {
                  host sent no data.",
             );
         }
-        if self.problem_free_percent.is_none() {
+        if self.unread_from.is_some() {
+            notes.add(
+                "History from unread_from on was too long to read, so unknown_seconds may be too \
+                 low, and a percentage that this could change is null. Ask for shorter windows.",
+            );
+        } else if self.problem_free_percent.is_none() {
             notes.add(
                 "A percentage is null where too little of the window is left to speak for it.",
             );

@@ -8,7 +8,7 @@ use std::{
 use super::{events, period::Period, suppressions};
 use crate::{
     app::{
-        read::{recoveries::date_recoveries, retention::oldest},
+        read::{recoveries::date_recoveries, retention::known_since},
         scope::{Among, Firing},
         tools::prelude::*,
     },
@@ -77,10 +77,6 @@ impl Ledger {
 
     pub fn knows(&self, span: Span) -> bool {
         self.known(span) == span
-    }
-
-    pub fn is_complete(&self, span: Span) -> bool {
-        self.knows(span) && !self.has_undated && self.hidden_count == 0
     }
 
     pub fn maintenance(&self, host: HostId, tags: &[Tag]) -> Stretches {
@@ -225,13 +221,10 @@ async fn follow_up(
     let mut triggers = BTreeSet::new();
     let mut seen_open = Vec::new();
     let mut suppressed = Vec::new();
-    let mut oldest_here = period.window.to;
     for event in &found.events {
         triggers.insert(event.trigger_id);
         if event.is_open() {
             seen_open.push(event.trigger_id);
-        } else {
-            oldest_here = oldest_here.min(event.started + 1);
         }
         if event.suppressed {
             suppressed.push(event.id);
@@ -242,10 +235,11 @@ async fn follow_up(
         _ => TriggerParts::BRIEF,
     };
     let likely = std::mem::take(&mut found.likely_recoveries);
+    let first_recovery = likely.iter().map(|recovery| recovery.time).min();
     let (sources, notes, known_since, suppressed_since, hidden_count) = futures::try_join!(
         sources(scope, triggers.into_iter().collect(), parts),
         date_recoveries(scope, found.events.iter_mut().collect(), likely),
-        events_begin(scope, found.kept_from, oldest_here, period),
+        events_begin(scope, found.kept_from, first_recovery, period),
         suppressions::beginnings(scope, suppressed),
         scope.count_hidden(&found.firing, seen_open),
     )?;
@@ -261,18 +255,17 @@ async fn follow_up(
 async fn events_begin(
     scope: &Scope<'_>,
     kept: Option<Time>,
-    oldest_here: Time,
+    first_recovery: Option<Time>,
     period: &Period,
 ) -> Result<Option<Time>> {
-    match kept {
-        None => Ok(oldest(scope, oldest_here).await?.known_since()),
-        Some(kept) if kept == period.before.from => Ok(Some(kept)),
+    let end = match kept {
+        Some(kept) if kept == period.before.from => return Ok(Some(kept)),
         // Only an event from before both periods could tell more.
-        Some(kept) => {
-            let earlier = oldest(scope, period.before.from + 1).await?;
-            Ok(earlier.recovered.or(Some(kept)))
-        }
-    }
+        Some(_) => period.before.from + 1,
+        None => first_recovery.map_or(period.window.to, |time| period.window.to.min(time + 1)),
+    };
+    let found = known_since(scope, end).await?;
+    Ok(found.into_iter().chain(kept).min())
 }
 
 /// The earlier start of the two periods from which Zabbix surely has its events.

@@ -10,6 +10,8 @@ mod survey;
 mod totals;
 mod worst;
 
+use futures::{FutureExt, future::OptionFuture};
+
 use self::{
     host_row::HostRow,
     ledger::Ledger,
@@ -72,7 +74,7 @@ pub struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     noisiest_name: Option<String>,
     noisiest_triggers: Vec<Noisy>,
-    /// Whether the totals, or a host's percentages, rest on incomplete data.
+    /// Whether the totals are incomplete.
     partial: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     excluded_group_ids: Vec<GroupId>,
@@ -110,10 +112,10 @@ impl Tool for GetIncidentReport {
                 period,
             )
         };
-        let (chosen, (ledger, early)) = scope
+        let (chosen, found) = scope
             .among(&request.host, &request.groups, notes, read)
             .await?;
-        let ledger = notes.keep(ledger);
+        let ledger = notes.keep(found.ledger);
         let question = (
             Self::NAME,
             &chosen.among,
@@ -122,15 +124,14 @@ impl Tool for GetIncidentReport {
         );
         let (shown, page) = pager.bind(question)?.cut(worst::rank(&ledger, period));
         let listed = shown.iter().map(|record| record.host.id()).collect();
-        let (surveyed, noisiest) = match early {
-            Some(early) => early,
-            None => futures::try_join!(
-                survey(scope, listed, rule, period, Some(&ledger)),
-                noisiest(scope, &ledger, period),
-            )?,
-        };
+        let (surveyed, noisiest) = futures::try_join!(
+            or_read(
+                found.survey,
+                survey(scope, listed, rule, period, Some(&ledger))
+            ),
+            or_read(found.noisiest, noisiest(scope, &ledger, period)),
+        )?;
         let mut hosts = worst::rows(&shown, &ledger, &surveyed, period, notes);
-        worst::note_unread(scope, &shown, &surveyed, notes);
         let mut noisiest_triggers = notes.keep(noisiest);
         explain(scope, &ledger, span, notes);
         explain_hosts(business_hours, &page, notes);
@@ -140,7 +141,7 @@ impl Tool for GetIncidentReport {
             totals: totals::totals(scope, &ledger, span),
             previous_period: totals::previous(scope, &ledger, period.before, notes),
             truncated: page.is_cut(),
-            partial: !ledger.is_complete(span) || surveyed.is_cut(),
+            partial: !ledger.knows(span) || ledger.has_undated || ledger.hidden_count > 0,
             excluded_group_ids: chosen.excluded_group_ids,
             availability_triggers: take_shared(&mut hosts, |row| &mut row.availability_triggers),
             hosts,
@@ -151,7 +152,19 @@ impl Tool for GetIncidentReport {
     }
 }
 
-type Particulars = (Survey, Noted<Vec<Noisy>>);
+struct Found {
+    ledger: Noted<Ledger>,
+    /// These two are read with the ledger only for a named host.
+    survey: Option<Survey>,
+    noisiest: Option<Noted<Vec<Noisy>>>,
+}
+
+async fn or_read<T>(known: Option<T>, read: impl Future<Output = Result<T>>) -> Result<T> {
+    match known {
+        Some(known) => Ok(known),
+        None => read.await,
+    }
+}
 
 /// A named host is listed whatever its events, so its survey need not wait for them.
 async fn read(
@@ -161,21 +174,22 @@ async fn read(
     min_severity: Option<Severity>,
     rule: &Rule,
     period: &Period,
-) -> Result<(Noted<Ledger>, Option<Particulars>)> {
+) -> Result<Found> {
     let named = among.hosts.clone().filter(|_| is_one_host);
-    let ledger = ledger::read(scope, among, min_severity, period);
-    let Some(hosts) = named else {
-        return Ok((ledger.await?, None));
+    let events = async {
+        let ledger = ledger::read(scope, among, min_severity, period).await?;
+        let noisy = is_one_host.then(|| noisiest(scope, ledger.value(), period));
+        let noisy = OptionFuture::from(noisy).await.transpose()?;
+        Ok((ledger, noisy))
     };
-    let with_noisiest = async {
-        let mut notes = Notes::default();
-        let ledger = notes.keep(ledger.await?);
-        let noisiest = noisiest(scope, &ledger, period).await?;
-        Ok((notes.on(ledger), noisiest))
-    };
-    let ((ledger, noisiest), surveyed) =
-        futures::try_join!(with_noisiest, survey(scope, hosts, rule, period, None))?;
-    Ok((ledger, Some((surveyed, noisiest))))
+    let surveyed = named.map(|hosts| survey(scope, hosts, rule, period, None));
+    let surveyed = OptionFuture::from(surveyed).map(Option::transpose);
+    let ((ledger, noisiest), survey) = futures::try_join!(events, surveyed)?;
+    Ok(Found {
+        ledger,
+        survey,
+        noisiest,
+    })
 }
 
 fn explain_hosts(business_hours: Option<&str>, page: &Page, notes: &mut Notes) {

@@ -29,17 +29,6 @@ pub struct Silences {
     pub before: Silence,
 }
 
-impl Survey {
-    /// Whether some host had more history than may be read.
-    pub fn is_cut(&self) -> bool {
-        let mut all = self
-            .silences
-            .values()
-            .flat_map(|of| [&of.window, &of.before]);
-        all.any(|silence| silence.unread_from.is_some())
-    }
-}
-
 /// With the `ledger` at hand, it reads only what that calls for.
 pub async fn survey(
     scope: &Scope<'_>,

@@ -93,7 +93,7 @@ pub fn totals(scope: &Scope<'_>, ledger: &Ledger, span: Span) -> Totals {
 pub fn previous(scope: &Scope<'_>, ledger: &Ledger, span: Span, notes: &mut Notes) -> Previous {
     let window_local = scope.site.zone.local_span(span);
     if !ledger.knows(span) {
-        notes.add("previous_period is null, since Zabbix's events begin later.");
+        notes.add("The period before is unknown: Zabbix may lack its events.");
         return Previous {
             window_local,
             incident_count: None,

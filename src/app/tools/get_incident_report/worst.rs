@@ -9,12 +9,7 @@ use super::{
     period::Period,
     survey::Survey,
 };
-use crate::{
-    app::{scope::SPANNING, tools::prelude::*},
-    domain::text::list_some,
-};
-
-const MOST_HOSTS_NAMED: usize = 10;
+use crate::app::{scope::SPANNING, tools::prelude::*};
 
 /// Each monitored host with its problems, the most time in problems first.
 pub fn rank<'a>(ledger: &'a Ledger, period: &Period) -> Vec<Record<'a>> {
@@ -52,38 +47,5 @@ fn explain(watch: &Watch, notes: &mut Notes) {
             "Zabbix drops the events of a discovered trigger once its disk, port or service is \
              gone, so those are not counted.",
         );
-    }
-}
-
-/// On the hosts with more history than may be read.
-pub fn note_unread(scope: &Scope<'_>, records: &[Record], survey: &Survey, notes: &mut Notes) {
-    let mut cuts = Vec::new();
-    let mut in_window = Vec::new();
-    let mut before = Vec::new();
-    for record in records {
-        let host = &record.host.names.host;
-        let silences = &survey.silences[&record.host.id()];
-        if let Some(cut) = silences.window.unread_from {
-            cuts.push(cut);
-            in_window.push(host);
-        }
-        if silences.before.unread_from.is_some() {
-            before.push(host);
-        }
-    }
-    if let Some(first) = cuts.into_iter().min() {
-        notes.add(format!(
-            "For {}, not all history from {} on was read, so time without data there may \
-             count as up. Ask again from there.",
-            list_some(&in_window, MOST_HOSTS_NAMED),
-            scope.site.zone.local(first)
-        ));
-    }
-    if !before.is_empty() {
-        notes.add(format!(
-            "For {}, not all history of the period before was read, so \
-             previous_availability_percent may count time without data as up.",
-            list_some(&before, MOST_HOSTS_NAMED)
-        ));
     }
 }

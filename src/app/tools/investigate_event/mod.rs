@@ -169,10 +169,7 @@ fn explain(subject: &EventRecord, sees_all_alerts: bool, notes: &mut Notes) {
         );
     }
     if !sees_all_alerts {
-        notes.add(
-            "The Zabbix token sees only its own user groups' alerts: an empty list does not mean \
-             that nobody was told.",
-        );
+        notes.add("The Zabbix token may not see all alerts: others may have been told too.");
     }
 }
 

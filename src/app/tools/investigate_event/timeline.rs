@@ -43,7 +43,6 @@ enum What {
     },
     Configuration(Deed),
     Recovery {
-        event_id: EventId,
         name: HostText,
         after_seconds: i64,
         /// If present, the fault itself may not have ended.
@@ -69,16 +68,11 @@ pub fn of(
     let mut entries = Vec::new();
     for (item, changes) in changed.into_iter().take(MOST_CHANGED_ITEMS) {
         has_more_changes |= changes.len() > MOST_CHANGES_AN_ITEM;
-        let first_few = changes.into_iter().take(MOST_CHANGES_AN_ITEM);
-        let in_order = first_few.sorted_by_key(|change| change.onset_at);
-        for (place, change) in in_order.enumerate() {
-            let time = change.onset_at;
-            let mut view = ChangeView::new(scope, &item, change, span);
-            if place > 0 {
-                view.drop_link();
-            }
-            let what = What::Change(view);
-            entries.push(Entry { time, what });
+        for change in changes.into_iter().take(MOST_CHANGES_AN_ITEM) {
+            entries.push(Entry {
+                time: change.onset_at,
+                what: What::Change(ChangeView::new(scope, &item, change, span)),
+            });
         }
     }
     entries.extend(problems.iter().flat_map(|problem| life_of(scope, problem)));
@@ -118,7 +112,6 @@ fn life_of(scope: &Scope<'_>, problem: &EventRecord) -> Vec<Entry> {
     }
     if let Some(time) = event.recovered {
         let what = What::Recovery {
-            event_id: event.id,
             name: problem.name.clone(),
             after_seconds: (time - event.started).max(0),
             closed_by: event.closed_by,
