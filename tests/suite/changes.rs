@@ -96,6 +96,17 @@ async fn each_kind_of_change_is_named_and_dated() {
 }
 
 #[tokio::test]
+async fn a_nightly_job_does_not_make_a_slight_dip_beside_it_a_change() {
+    let signal: Signal = |at, noise| {
+        // A little lower than one of three days ago.
+        let dips = 0.3 * between(at - 2 * HOUR, 2) + 0.25 * between(at + 3 * DAY - 2 * HOUR, 2);
+        Some(1.0 + noise / 100.0 - dips + 900.0 * between(at.rem_euclid(DAY), 40))
+    };
+    let found = scan(&[signal], 8 * DAY, 4 * HOUR).await;
+    assert_eq!(found["changes"], json!([]));
+}
+
+#[tokio::test]
 async fn habits_are_not_changes() {
     let habits: [Signal; 8] = [
         |at, noise| Some(50.0 + 30.0 * (TAU * at as f64 / DAY as f64).sin() + noise),

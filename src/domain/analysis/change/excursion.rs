@@ -16,6 +16,8 @@ use crate::domain::{
 
 /// With this score, any new record is a change, if it is far beyond a typical day too.
 const STRIKING: f64 = 0.8;
+/// Of the farthest move the other way.
+const SLIGHT: f64 = 0.25;
 /// The score of a few samples is unsure: with this many, twice as much is asked.
 const DOUBTFUL_SAMPLES: f64 = 2.0;
 /// An item that striking has about this promise or more in its hourly figures.
@@ -113,8 +115,7 @@ impl<'a> Excursion<'a> {
     fn examine(&self, probe: Probe, growth: f64) -> Option<Finding> {
         let baseline = self.baseline;
         let curve = self.curves.seen_by(probe);
-        let values = curve.iter().map(|sample| sample.value.as_f64());
-        let peak = largest(values.map(|value| probe.beyond(value, baseline.usual)))?;
+        let peak = self.peak(probe)?;
         if peak <= 0.0 {
             return None;
         }
@@ -124,7 +125,7 @@ impl<'a> Excursion<'a> {
         let is_spiky = baseline.is_spiky(probe);
         let margin = if is_spiky { UNUSUAL.powi(2) } else { UNUSUAL };
         let is_far = peak > margin * record;
-        let is_striking = self.is_striking() && peak > record.max(margin * past.typical);
+        let is_striking = self.is_striking(probe) && peak > record.max(margin * past.typical);
         let is_lost = probe == Probe::LOWEST && loss::shows(baseline.hours, self.before, curve);
         (is_far || is_striking || is_lost).then_some(Finding {
             probe,
@@ -133,9 +134,17 @@ impl<'a> Excursion<'a> {
         })
     }
 
-    fn is_striking(&self) -> bool {
+    fn peak(&self, probe: Probe) -> Option<f64> {
+        let curve = self.curves.seen_by(probe).iter();
+        largest(curve.map(|sample| probe.beyond(sample.value.as_f64(), self.baseline.usual)))
+    }
+
+    /// A score that was earned one way, as by a nightly job, says nothing for a slight move the
+    /// other way.
+    fn is_striking(&self, probe: Probe) -> bool {
         let doubt = 1.0 + DOUBTFUL_SAMPLES / self.curves.samples.len() as f64;
-        self.score > doubt * STRIKING
+        let slight = self.peak(probe.opposite()).map(|peak| SLIGHT * peak);
+        self.score > doubt * STRIKING && self.peak(probe) > slight
     }
 
     fn describe(&self, finding: &Finding) -> Option<Change> {
