@@ -13,7 +13,7 @@ use zabbix_investigation_mcp::{
     ports::{Fault, ZabbixPort},
 };
 
-use crate::support::{NOW, Server, column, estate::*, list, memory, mock::scripted};
+use crate::support::{INSIDE, NOW, Server, column, estate::*, list, memory, mock::scripted};
 
 const MIB: usize = 1 << 20;
 const FLOAT: ValueType = ValueType::NumericFloat;
@@ -181,5 +181,20 @@ async fn many_ranked_items_share_the_history_that_makes_averages_exact() {
         let found = server.answer("rank_hosts", asked).await;
         assert_eq!(found["ranking"][0]["avg"] == 0.5, is_exact, "{found}");
         assert_eq!(found["notes"].to_string().contains("truncate"), !is_exact);
+    }
+}
+
+#[tokio::test]
+async fn a_search_counts_every_host_whether_or_not_its_first_read_holds_them_all() {
+    for count in [49, 50, 51, 120] {
+        let mut estate = web([]);
+        let others = (2..=count).map(|id| host(id, &format!("a-web-{id}"), &[INSIDE]));
+        estate.hosts.extend(others);
+        let asked = json!({"query": "web"});
+        let found = Server::new(estate).answer("find_hosts", asked).await;
+        assert_eq!(found["total_count"], count);
+        // The exact match is the last by name.
+        assert_eq!(found["hosts"][0]["host"], "web");
+        assert_eq!(found["hosts"][0]["groups"][0]["group_id"], json!(INSIDE));
     }
 }

@@ -17,13 +17,27 @@ use crate::{
     ports::{HostDetail, HostMatch, HostQuery, unless_denied},
 };
 
+#[derive(Default)]
+pub struct FirstHosts {
+    pub hosts: Vec<Allowed<Host>>,
+    /// It may tell of matches that are masked, so it only decides whether to read on.
+    pub is_cut: bool,
+}
+
 impl Scope<'_> {
     pub async fn hosts(&self, query: HostQuery) -> Result<Vec<Allowed<Host>>> {
+        Ok(self.first_hosts(query).await?.hosts)
+    }
+
+    /// The same, for a query with a limit.
+    pub async fn first_hosts(&self, query: HostQuery) -> Result<FirstHosts> {
         if query.tag.as_ref().is_some_and(|tag| !tag.is_plain()) {
-            return Ok(Vec::new());
+            return Ok(FirstHosts::default());
         }
         let name = query.name.clone();
+        let limit = query.limit;
         let mut hosts = self.zabbix.hosts(query).await?;
+        let is_cut = limit.is_some_and(|limit| hosts.len() >= limit);
         if let Some(HostMatch::Containing(part)) = name {
             // Zabbix searched what a masked name hides, too.
             hosts.retain(|host| {
@@ -36,7 +50,8 @@ impl Scope<'_> {
         }
         // Zabbix's order would tell what a masked name hides.
         hosts.sort_by_cached_key(|host| (host.names.name.shown().to_lowercase(), host.id()));
-        Ok(hosts.into_iter().map(Allowed).collect())
+        let hosts = hosts.into_iter().map(Allowed).collect();
+        Ok(FirstHosts { hosts, is_cut })
     }
 
     /// Reads something about one host. The result exists only if that host is allowed.

@@ -11,6 +11,8 @@ use crate::{
     ports::{HostDetail, HostMatch, HostQuery},
 };
 
+const MOST_LISTED: usize = 50;
+
 pub struct FindHosts;
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,7 +69,7 @@ impl Tool for FindHosts {
                            template.";
             return Err(Code::QueryOrGroupRequired.error(message));
         }
-        let pager = page.pager(if query.is_some() { 10 } else { 20 }, 50)?;
+        let pager = page.pager(if query.is_some() { 10 } else { 20 }, MOST_LISTED)?;
         let wanted = Wanted {
             part: query.as_deref(),
             tags: groups.tags(),
@@ -108,7 +110,7 @@ struct Wanted<'a> {
 }
 
 struct Found {
-    /// Every match, by name alone.
+    /// Every match, maybe by name alone.
     matches: Vec<Allowed<Host>>,
     /// The first few, with their groups.
     likely_shown: Vec<Allowed<Host>>,
@@ -135,12 +137,22 @@ async fn search(
             .map(|part| HostMatch::Containing(part.to_owned())),
         ..among.host_query()
     };
-    let first = HostQuery {
+    let first = |limit: usize| HostQuery {
         limit: Some(limit + 1),
         detail: HostDetail::Groups,
         ..all.clone()
     };
-    let (matches, likely_shown) = futures::try_join!(scope.hosts(all), scope.hosts(first))?;
+    let (matches, likely_shown) = if wanted.part.is_some() {
+        // A search seldom finds more than a page, and costs Zabbix much more than a list.
+        let few = scope.first_hosts(first(MOST_LISTED)).await?;
+        if few.is_cut {
+            (scope.hosts(all).await?, few.hosts)
+        } else {
+            (few.hosts.clone(), few.hosts)
+        }
+    } else {
+        futures::try_join!(scope.hosts(all.clone()), scope.hosts(first(limit)))?
+    };
     Ok(notes.on(Found {
         matches,
         likely_shown,

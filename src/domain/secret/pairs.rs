@@ -40,7 +40,8 @@ pub(super) fn find_in_code(text: &str, places: &mut Places) {
 
 fn find(text: &str, places: &mut Places, is_credential: fn(&Captures) -> bool) {
     let mut from = 0;
-    while let Some(pair) = PAIR.captures_at(text, from)
+    while PAIR.is_match_at(text, from)
+        && let Some(pair) = PAIR.captures_at(text, from)
         && let Some(value) = pair.name("value")
     {
         let is_assigned = pair["separator"].contains([':', '=']);

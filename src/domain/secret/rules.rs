@@ -10,6 +10,9 @@ use super::{
 
 /// For log lines, names, messages and errors: masks only what has a credential's form.
 pub fn mask_prose(text: &str) -> Cow<'_, str> {
+    if is_a_short_word(text) {
+        return Cow::Borrowed(text);
+    }
     let mut places = in_any_text(text);
     pairs::find_in_prose(text, &mut places);
     // An error quotes the key of the item that failed.
@@ -21,10 +24,19 @@ pub fn mask_prose(text: &str) -> Cow<'_, str> {
 
 /// For keys, commands, expressions, addresses, tags and the values of macros.
 pub fn mask_code(text: &str) -> Cow<'_, str> {
+    if is_a_short_word(text) {
+        return Cow::Borrowed(text);
+    }
     let mut places = in_any_text(text);
     pairs::find_in_code(text, &mut places);
     commands::find_in_any(text, &mut places);
     mask(text, places)
+}
+
+/// As most tags and many names are. A credential is known by what stands beside it, or is long.
+fn is_a_short_word(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+    text.len() < tokens::SHORTEST_ALONE && text.bytes().all(is_plain)
 }
 
 fn in_any_text(text: &str) -> Places {
@@ -69,6 +81,7 @@ mod tests {
             "sqlplus -s mon/hunter2@orcl",
             "smbclient -U mon%hunter2 //fs/a",
             "tool --db-password hunter2",
+            "ghp_hunter2hunter2hunter2",
             "비밀번호 Pwd=hunter2;",
             "-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END",
         ] {
@@ -78,6 +91,12 @@ mod tests {
                 assert_eq!(rule(&masked), masked);
             }
         }
+    }
+
+    #[test]
+    fn the_shortest_token_is_not_taken_for_a_word() {
+        let key = format!("AKIA{}", "X".repeat(16));
+        assert_eq!([mask_prose(&key), mask_code(&key)], [super::super::MASK; 2]);
     }
 
     #[test]

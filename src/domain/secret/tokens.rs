@@ -7,6 +7,9 @@ use regex::Regex;
 use super::mask::{Places, captured};
 use crate::domain::text::pattern;
 
+/// Of the tokens that `EVIDENT` knows with nothing beside them.
+pub(super) const SHORTEST_ALONE: usize = 20;
+
 static EVIDENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?xi)
