@@ -13,6 +13,8 @@ use crate::{
 };
 
 const ITEMS_A_BATCH: usize = 3000;
+/// Their items are likely to fit one batch.
+const FEW_HOSTS: usize = 12;
 /// A scan may have one item for this many of the rows that a series may have.
 const SOURCE_POINTS_AN_ITEM: usize = 4;
 
@@ -31,7 +33,7 @@ pub(super) struct Batch<'a> {
 impl<'a> Fleet<'a> {
     /// `item_count` is that of the enabled items on all of `hosts`. Fails if they are too many.
     pub fn new(scope: &Scope<'_>, hosts: &'a [&'a HostName], item_count: usize) -> Result<Self> {
-        let most = scope.site.limits.source_points / SOURCE_POINTS_AN_ITEM;
+        let most = most_items(scope);
         if item_count > most {
             return Err(Code::ScanLimitExceeded.error(format!(
                 "These {} hosts have {item_count} enabled items, and a scan reads at most {most}. \
@@ -49,13 +51,33 @@ impl<'a> Fleet<'a> {
         })
     }
 
-    /// Reads the items of the first batch, for a scan that cannot start yet.
-    pub async fn read_ahead(&mut self, scope: &Scope<'_>) -> Result<()> {
-        if let Some(first) = self.batches.first_mut() {
-            first.items = Some(first.take_items(scope).await?);
+    /// For so few hosts that their items need not be counted first. None if they are more after all.
+    pub async fn of_few(scope: &Scope<'_>, hosts: &'a [&'a HostName]) -> Result<Option<Self>> {
+        if hosts.len() > FEW_HOSTS {
+            return Ok(None);
         }
-        Ok(())
+        let limit = ITEMS_A_BATCH.min(most_items(scope));
+        let query = ItemQuery {
+            limit: Some(limit),
+            ..enabled_on(hosts)
+        };
+        let items = scope.items(query).await?;
+        let item_count = items.len();
+        let items = Some(items);
+        Ok((item_count < limit).then(|| Self {
+            batches: vec![Batch { hosts, items }],
+            hosts,
+            item_count,
+        }))
     }
+}
+
+fn most_items(scope: &Scope<'_>) -> usize {
+    scope.site.limits.source_points / SOURCE_POINTS_AN_ITEM
+}
+
+pub fn enabled_on(hosts: &[&HostName]) -> ItemQuery {
+    ItemQuery::enabled_on(Some(hosts.iter().map(|host| host.host_id).collect()))
 }
 
 impl Batch<'_> {
@@ -63,7 +85,6 @@ impl Batch<'_> {
         if let Some(items) = self.items.take() {
             return Ok(items);
         }
-        let ids = self.hosts.iter().map(|host| host.host_id).collect();
-        scope.items(ItemQuery::enabled_on(Some(ids))).await
+        scope.items(enabled_on(self.hosts)).await
     }
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use self::fleet::Batch;
 pub use self::{
-    fleet::Fleet,
+    fleet::{Fleet, enabled_on},
     host::HostFindings,
     symptom::{symptom_among, symptom_item},
     view::OriginView,
@@ -21,7 +21,7 @@ use super::changes::{Findings, Interest, Scanned, judge_items};
 use crate::{
     app::scope::Scope,
     domain::{
-        analysis::origin::{Reliance, alike_hosts, fold_alike, hand_on, rivals},
+        analysis::origin::{Reliance, Symptom, alike_hosts, fold_alike, hand_on, rivals},
         error::Result,
         host::Host,
         ids::HostId,
@@ -48,10 +48,16 @@ impl Origins {
     }
 }
 
+/// The symptom to rank by. It is awaited only once a batch is judged, so it may be read meanwhile.
+pub trait LateSymptom: Future<Output = Result<Option<Symptom>>> + Clone {}
+
+impl<F: Future<Output = Result<Option<Symptom>>> + Clone> LateSymptom for F {}
+
 pub async fn scan(
     scope: &Scope<'_>,
     fleet: Fleet<'_>,
     interest: Interest<'_>,
+    symptom: impl LateSymptom,
     window: Span,
 ) -> Result<Origins> {
     let are_few = fleet.hosts.len() <= FEW_HOSTS;
@@ -60,7 +66,7 @@ pub async fn scan(
         few.extend(fleet.hosts.iter().map(|host| host.host_id));
     }
     let ((mut found, scanned), mut reliance) = futures::try_join!(
-        scan_batches(scope, fleet, interest, window),
+        scan_batches(scope, fleet, interest, symptom, window),
         reliance_among(scope, few)
     )?;
     let lacking = found.iter().filter(|host| host.lacks_data);
@@ -85,13 +91,14 @@ async fn scan_batches(
     scope: &Scope<'_>,
     fleet: Fleet<'_>,
     interest: Interest<'_>,
+    symptom: impl LateSymptom,
     window: Span,
 ) -> Result<(Vec<HostFindings>, Scanned)> {
     (scope.progress)(0, fleet.item_count);
     let batches = fleet
         .batches
         .into_iter()
-        .map(|batch| scan_batch(scope, batch, interest, window))
+        .map(|batch| scan_batch(scope, batch, interest, symptom.clone(), window))
         .collect_vec();
     let mut batches = stream::iter(batches).buffered(BATCHES_AT_ONCE);
     let mut found = Vec::new();
@@ -108,10 +115,12 @@ async fn scan_batch(
     scope: &Scope<'_>,
     mut batch: Batch<'_>,
     interest: Interest<'_>,
+    symptom: impl LateSymptom,
     window: Span,
 ) -> Result<(Vec<HostFindings>, Scanned)> {
     let items = batch.take_items(scope).await?;
     let judged = judge_items(scope, items, interest, window).await?;
+    let symptom = symptom.await?;
     let mut by_host = judged.into_iter().into_group_map_by(|one| one.item.host_id);
     let mut found = Vec::new();
     let mut scanned = Scanned::default();
@@ -119,7 +128,7 @@ async fn scan_batch(
         let judged = by_host.remove(&host.host_id).unwrap_or_default();
         let mut findings = Findings::of(scope, judged, window);
         scanned.absorb(std::mem::take(&mut findings.scanned));
-        found.push(HostFindings::new(host, findings, interest.symptom));
+        found.push(HostFindings::new(host, findings, symptom.as_ref()));
     }
     Ok((found, scanned))
 }

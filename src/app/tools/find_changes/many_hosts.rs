@@ -1,5 +1,7 @@
 //! The hosts of some groups or tags, the likeliest origin first.
 
+use std::future::ready;
+
 use super::common::{MOST_LISTED, NAME, NOTHING_CHANGED, Request, Rest, USUAL_FILL, WITHIN_RANGE};
 use crate::{
     app::{
@@ -59,7 +61,7 @@ pub async fn answer(
     let ids = hosts.iter().map(|host| host.id()).collect_vec();
     let fleet = Fleet::new(scope, &names, item_count)?;
     let (mut origins, configured) = futures::try_join!(
-        origins::scan(scope, fleet, interest, span),
+        origins::scan(scope, fleet, interest, ready(Ok(symptom.clone())), span),
         configuration_changes(scope, &ids, span)
     )?;
     let configured = later.keep(configured);

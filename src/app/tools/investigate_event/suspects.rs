@@ -1,11 +1,13 @@
 //! Related hosts on which something moved with the problem, or just before it.
 
+use futures::{FutureExt, TryFutureExt};
+
 use super::related::{self, Nearest, Related, related_by};
 use crate::{
     app::{
         read::{
             changes::Interest,
-            origins::{self, Fleet, OriginView, Origins, symptom_among},
+            origins::{self, Fleet, OriginView, Origins, enabled_on, symptom_among},
         },
         scope::Among,
         tools::prelude::*,
@@ -17,7 +19,7 @@ use crate::{
         time::HOUR,
         trigger::Trigger,
     },
-    ports::{HostQuery, ItemQuery},
+    ports::HostQuery,
 };
 
 const MOST_SUSPECTS: usize = 3;
@@ -123,16 +125,15 @@ pub async fn among(
     );
     let hosts = related.hosts.iter().map(|one| &one.host.names);
     let hosts = hosts.collect_vec();
-    let (fleet, symptom) =
-        futures::try_join!(fleet(scope, &hosts), symptom_of(scope, problem, window))?;
-    let interest = Interest {
-        runners_up: 0,
-        symptom: Some(&symptom),
+    let symptom = symptom_of(scope, problem, window).map_ok(Some).shared();
+    let scan = async {
+        let Some(fleet) = notes.keep(fleet(scope, &hosts).await?) else {
+            return Ok(None);
+        };
+        let origins = origins::scan(scope, fleet, Interest::default(), symptom.clone(), window);
+        origins.await.map(Some)
     };
-    let mut origins = None;
-    if let Some(fleet) = notes.keep(fleet) {
-        origins = Some(origins::scan(scope, fleet, interest, window).await?);
-    }
+    let (origins, _) = futures::try_join!(scan, symptom.clone())?;
     Ok(notes.on(Some(Search {
         related,
         window,
@@ -145,14 +146,13 @@ async fn fleet<'a>(
     scope: &Scope<'_>,
     hosts: &'a [&'a HostName],
 ) -> Result<Noted<Option<Fleet<'a>>>> {
-    let ids = hosts.iter().map(|host| host.host_id).collect();
-    let item_count = scope.count_items(ItemQuery::enabled_on(Some(ids))).await?;
     let mut notes = Notes::default();
+    if let Some(fleet) = Fleet::of_few(scope, hosts).await? {
+        return Ok(notes.on(Some(fleet)));
+    }
+    let item_count = scope.count_items(enabled_on(hosts)).await?;
     match Fleet::new(scope, hosts, item_count) {
-        Ok(mut fleet) => {
-            fleet.read_ahead(scope).await?;
-            Ok(notes.on(Some(fleet)))
-        }
+        Ok(fleet) => Ok(notes.on(Some(fleet))),
         Err(too_many) => {
             notes.add(format!("No suspects were looked for. {}", too_many.message));
             Ok(notes.on(None))
