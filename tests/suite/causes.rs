@@ -134,6 +134,26 @@ async fn a_loud_host_that_moved_at_another_time_is_no_suspect() {
 }
 
 #[tokio::test]
+async fn related_hosts_with_more_items_than_one_read_takes_are_scanned_whole_or_not_at_all() {
+    // A scan takes a quarter as many items as this, and the related hosts have 100.
+    for (source_points, scanned) in [("404", json!(4)), ("400", json!(4)), ("396", json!(null))] {
+        let (mut site, _) = shop();
+        for id in 100..196 {
+            let mut idle = item(id, ValueType::NumericFloat, MINUTE);
+            idle.host_id = HostId(5);
+            site.0.items.push((idle, Values::of_samples(Vec::new())));
+        }
+        let settings = [("INVESTIGATION_MAX_SOURCE_POINTS", source_points)];
+        let found = Server::with(site.0, &settings)
+            .answer("investigate_event", json!({"event_id": 1}))
+            .await;
+        assert_eq!(found["related_hosts_scanned"], scanned);
+        let is_refused = found["notes"].to_string().contains("No suspects were");
+        assert_eq!(is_refused, scanned.is_null());
+    }
+}
+
+#[tokio::test]
 async fn groups_widen_the_search_for_suspects() {
     let (mut site, _) = shop();
     for number in 0..10 {
